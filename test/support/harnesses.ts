@@ -1,0 +1,69 @@
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const fromHere = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+/** The pinned npm copies. Tests run no other. */
+export const harnessBinaries = {
+  claude: fromHere("../node_modules/@anthropic-ai/claude-code/bin/claude.exe"),
+  codex: fromHere("../node_modules/@openai/codex/bin/codex.js"),
+} as const;
+
+export interface HarnessHome {
+  readonly path: string;
+  /** The whole environment, for both harnesses. Its PATH finds the pinned `claude` and `codex`. */
+  readonly env: Readonly<Record<string, string>>;
+  remove(): void;
+}
+
+/**
+ * Makes a scratch HOME whose harnesses talk only to `model`. A logged-out home has no key, and
+ * its Codex provider asks for an OpenAI login as the default provider does.
+ */
+export function createHarnessHome(
+  model: { readonly url: string },
+  { loggedIn = true }: { readonly loggedIn?: boolean } = {},
+): HarnessHome {
+  // Codex refuses to install its helpers under the system's temp folder.
+  const parent = fromHere("../../.cache/homes");
+  mkdirSync(parent, { recursive: true });
+  const path = mkdtempSync(join(parent, "home-"));
+  for (const folder of ["bin", ".claude", ".codex"]) mkdirSync(join(path, folder));
+  for (const [name, target] of Object.entries({ ...harnessBinaries, node: process.execPath })) {
+    symlinkSync(target, join(path, "bin", name));
+  }
+  writeFileSync(join(path, ".codex/config.toml"), codexConfig(model.url, loggedIn));
+  writeFileSync(join(path, ".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n");
+  const env = {
+    HOME: path,
+    PATH: [join(path, "bin"), join(process.execPath, ".."), "/usr/bin", "/bin"].join(delimiter),
+    SHELL: "/bin/bash",
+    LANG: "C.UTF-8",
+    CODEX_HOME: join(path, ".codex"),
+    CLAUDE_CONFIG_DIR: join(path, ".claude"),
+    ANTHROPIC_BASE_URL: model.url,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CLAUDE_CODE_MAX_RETRIES: "1",
+    DISABLE_AUTOUPDATER: "1",
+    npm_config_update_notifier: "false",
+    ...(loggedIn ? { ANTHROPIC_API_KEY: "dummy", SCRIPTED_MODEL_KEY: "dummy" } : {}),
+  };
+  return { path, env, remove: () => rmSync(path, { recursive: true, force: true, maxRetries: 5 }) };
+}
+
+function codexConfig(url: string, loggedIn: boolean): string {
+  return `model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+features = { plugins = false, apps = false, daemon_auto_start = false }
+
+[model_providers.scripted]
+name = "Scripted"
+base_url = "${url}/v1"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 1
+${loggedIn ? 'env_key = "SCRIPTED_MODEL_KEY"' : "requires_openai_auth = true"}
+`;
+}

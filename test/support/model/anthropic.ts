@@ -1,0 +1,77 @@
+import { type Api, type Reply, replyUsage, sendError, sendEvents } from "./script";
+
+/** The Messages API, as far as Claude Code uses it. */
+export const anthropicApi: Api = {
+  harness: "claude",
+  path: "/v1/messages",
+  offersTools: (body) => body.includes('"input_schema"'),
+  sessionOf: (headers) => String(headers["x-claude-code-session-id"]),
+
+  reply(response, reply, id) {
+    const { block, delta, stopReason } = contentOf(reply, id);
+    const usage = {
+      input_tokens: replyUsage.uncachedInput,
+      cache_creation_input_tokens: replyUsage.cacheWrite,
+      cache_read_input_tokens: replyUsage.cacheRead,
+      output_tokens: 1,
+    };
+    const model = "claude-sonnet-4-5";
+    sendEvents(response, [
+      {
+        type: "message_start",
+        message: { id: `msg_${id}`, type: "message", role: "assistant", model, content: [], usage },
+      },
+      { type: "content_block_start", index: 0, content_block: block },
+      { type: "content_block_delta", index: 0, delta },
+      { type: "content_block_stop", index: 0 },
+      {
+        type: "message_delta",
+        delta: { stop_reason: stopReason },
+        usage: { output_tokens: replyUsage.output },
+      },
+      { type: "message_stop" },
+    ]);
+  },
+
+  fail(response, failure, resetsAtMs) {
+    if (failure === "unauthorized") {
+      sendError(response, 401, { type: "authentication_error", message: "invalid x-api-key" });
+    } else if (failure === "server_error") {
+      sendError(response, 500, { type: "api_error", message: "Scripted server error" });
+    } else {
+      const headers = {
+        "retry-after": String(Math.round((resetsAtMs - Date.now()) / 1000)),
+        "anthropic-ratelimit-unified-status": "rejected",
+        "anthropic-ratelimit-unified-representative-claim": "five_hour",
+        "anthropic-ratelimit-unified-reset": String(resetsAtMs / 1000),
+      };
+      sendError(response, 429, { type: "rate_limit_error", message: "Usage limit" }, headers);
+    }
+  },
+};
+
+interface Content {
+  readonly block: object;
+  readonly delta: object;
+  readonly stopReason: string;
+}
+
+function contentOf(reply: Reply, id: number): Content {
+  const toolUse = (name: string, input: object): Content => ({
+    block: { type: "tool_use", id: `toolu_${id}`, name, input: {} },
+    delta: { type: "input_json_delta", partial_json: JSON.stringify(input) },
+    stopReason: "tool_use",
+  });
+  if ("shell" in reply) return toolUse("Bash", { command: reply.shell });
+  if ("write" in reply) {
+    return toolUse("Write", { file_path: reply.write.path, content: reply.write.content });
+  }
+  if ("mcp" in reply) {
+    return toolUse(`mcp__${reply.server ?? "loopx"}__${reply.mcp}`, reply.args ?? {});
+  }
+  return {
+    block: { type: "text", text: "" },
+    delta: { type: "text_delta", text: reply.say },
+    stopReason: "end_turn",
+  };
+}
