@@ -1,0 +1,186 @@
+import { type Block, type ClaudeLine, claudeLine, type Usage } from "./claude-lines";
+import { denied, failure, remedies, shortPath, step } from "./events";
+import type { FailureCause, HarnessEvent, LaunchRequest } from "./harness";
+import { parseJson } from "./json";
+
+/** Claude Code retries for minutes. These come after about 15 and 2 seconds of backing off. */
+const RETRIES_UNTIL_OFFLINE = 6;
+const RETRIES_UNTIL_LOGGED_OUT = 3;
+
+const CAUSES = new Map<string, FailureCause>([
+  ["authentication_failed", "logged_out"],
+  ["rate_limit", "usage_limit"],
+  ["billing_error", "usage_limit"],
+  ["connection_failed", "offline"],
+]);
+
+/** The names that Codex's steps use too, and the input that says most about a call. */
+const STEPS = new Map<string, readonly [tool: string, input: string]>([
+  ["Bash", ["run", "command"]],
+  ["Read", ["read", "file_path"]],
+  ["Edit", ["edit", "file_path"]],
+  ["Write", ["edit", "file_path"]],
+  ["NotebookEdit", ["edit", "notebook_path"]],
+  ["Glob", ["search", "pattern"]],
+  ["Grep", ["search", "pattern"]],
+  ["WebSearch", ["web", "query"]],
+  ["WebFetch", ["web", "url"]],
+  ["Task", ["agent", "description"]],
+  ["Agent", ["agent", "description"]],
+  ["Skill", ["skill", "skill"]],
+]);
+
+interface Call {
+  readonly tool: string;
+  readonly detail: string;
+  /** Null for a tool that LoopX's settings say nothing about. */
+  readonly remedy: string | null;
+}
+
+type Context = Pick<LaunchRequest, "workingTree" | "permission" | "webTools" | "userMcp">;
+
+/** Turns one run's `stream-json` lines into events. */
+export class ClaudeStream {
+  private readonly calls = new Map<string, Call>();
+  private readonly usageByMessage = new Map<string, Usage>();
+  private tokens = 0;
+  private usd: number | null = null;
+  private apiError: string | null = null;
+  private resetsAt: number | null = null;
+  private hasStarted = false;
+  private hasFailed = false;
+
+  constructor(private readonly context: Context) {}
+
+  read(text: string): HarnessEvent[] {
+    const line = parseJson(claudeLine, text);
+    switch (line?.type) {
+      case "system":
+        return this.readSystem(line);
+      case "assistant":
+        return this.readAssistant(line);
+      case "user":
+        return line.message.content.flatMap((block) => this.readToolResult(block));
+      case "stream_event":
+        return this.count(line.api_message_id, line.event.usage);
+      case "rate_limit_event": {
+        const { status, resetsAt } = line.rate_limit_info;
+        this.resetsAt = status === "rejected" && resetsAt ? resetsAt * 1000 : null;
+        return [];
+      }
+      case "result":
+        return this.readResult(line);
+      default:
+        return [];
+    }
+  }
+
+  finish(): HarnessEvent[] {
+    if (this.hasStarted) return [];
+    return this.fail("error", "Claude Code exited before the turn began. Its output says why.");
+  }
+
+  private readSystem(line: ClaudeLine<"system">): HarnessEvent[] {
+    if (line.subtype === "permission_denied") return this.deny(line.tool_use_id);
+    if (line.subtype === "api_retry") return this.readRetry(line.attempt, line.error_status);
+    this.hasStarted = true;
+    const status = line.mcp_servers.find(({ name }) => name === "loopx")?.status ?? "missing";
+    if (status === "connected") return [];
+    return this.fail("error", `Claude Code could not start LoopX's MCP server (${status}).`);
+  }
+
+  private readRetry(attempt: number, status: number | null): HarnessEvent[] {
+    if (status === null && attempt >= RETRIES_UNTIL_OFFLINE) {
+      return this.fail("offline", "Claude Code cannot reach its server.");
+    }
+    if (status === 401 && attempt >= RETRIES_UNTIL_LOGGED_OUT) {
+      return this.fail("logged_out", "Claude Code's login was rejected (HTTP 401).");
+    }
+    const reason = status === null ? "no connection" : `HTTP ${status}`;
+    return [{ type: "warning", text: `Retrying a model request (${reason}).` }];
+  }
+
+  private readAssistant({ message, error }: ClaudeLine<"assistant">): HarnessEvent[] {
+    this.apiError = error ?? null;
+    if (error) return [];
+    const events = message.content.flatMap((block): HarnessEvent[] => {
+      if (block.type === "text" && block.text) return [{ type: "message", text: block.text }];
+      if (block.type !== "tool_use" || !block.id || !block.name) return [];
+      const call = describeCall(block.name, block.input ?? {}, this.context);
+      this.calls.set(block.id, call);
+      return [step(call.tool, call.detail)];
+    });
+    return [...events, ...this.count(message.id, message.usage ?? {})];
+  }
+
+  /** A call to a tool that LoopX withheld is an error to Claude Code, not a denial. */
+  private readToolResult({ tool_use_id: id, is_error, content }: Block): HarnessEvent[] {
+    if (!id || !is_error || !this.calls.get(id)?.remedy || typeof content !== "string") return [];
+    return content.startsWith("<tool_use_error>Error: No such tool available") ? this.deny(id) : [];
+  }
+
+  private readResult(line: ClaudeLine<"result">): HarnessEvent[] {
+    // Unlike `usage`, these two are cumulative when a background command causes a second result.
+    const perModel = Object.values(line.modelUsage);
+    this.tokens = sum(
+      perModel.flatMap((used) => [
+        used.inputTokens,
+        used.cacheCreationInputTokens,
+        used.outputTokens,
+      ]),
+    );
+    this.usd = line.total_cost_usd;
+    const events: HarnessEvent[] = [
+      ...line.permission_denials.flatMap((denial) => this.deny(denial.tool_use_id)),
+      { type: "usage", tokens: this.tokens, usd: this.usd },
+    ];
+    if (!line.is_error) return events;
+    const cause = CAUSES.get(line.api_error ?? "") ?? CAUSES.get(this.apiError ?? "") ?? "error";
+    return [...events, ...this.fail(cause, line.result || line.errors?.join(" ") || line.subtype)];
+  }
+
+  /** A message's usage is repeated with each of its blocks, and grows until it ends. */
+  private count(messageId: string, usage: Usage): HarnessEvent[] {
+    const known = this.usageByMessage.get(messageId) ?? {};
+    const keys = ["input_tokens", "cache_creation_input_tokens", "output_tokens"] as const;
+    const growth = sum(keys.map((key) => Math.max(0, (usage[key] ?? 0) - (known[key] ?? 0))));
+    if (growth === 0) return [];
+    for (const key of keys) known[key] = Math.max(usage[key] ?? 0, known[key] ?? 0);
+    this.usageByMessage.set(messageId, known);
+    this.tokens += growth;
+    return [{ type: "usage", tokens: this.tokens, usd: this.usd }];
+  }
+
+  /** Reports a call once, though the result lists every denial again. */
+  private deny(callId: string): HarnessEvent[] {
+    const call = this.calls.get(callId);
+    if (!call) return [];
+    this.calls.delete(callId);
+    return [denied(`${call.tool} ${call.detail}`, call.remedy ?? remedies.unrestricted)];
+  }
+
+  private fail(cause: FailureCause, text: string): HarnessEvent[] {
+    if (this.hasFailed) return [];
+    this.hasFailed = true;
+    return [failure(cause, text, cause === "usage_limit" ? this.resetsAt : null)];
+  }
+}
+
+function describeCall(name: string, input: Record<string, unknown>, context: Context): Call {
+  const [, server, mcpTool] = /^mcp__(.+?)__(.+)$/.exec(name) ?? [];
+  if (server && mcpTool) {
+    const isWithheld = server !== "loopx" && !context.userMcp;
+    return { tool: server, detail: mcpTool, remedy: isWithheld ? remedies.userMcp : null };
+  }
+  const [tool, key] = STEPS.get(name) ?? [name, "description"];
+  const value = input[key];
+  const text = typeof value === "string" ? value : "";
+  const detail = key.endsWith("_path") ? shortPath(text, context.workingTree) : text;
+  if (tool === "web") return { tool, detail, remedy: context.webTools ? null : remedies.webTools };
+  const isLimited = tool === "edit" || (tool === "run" && context.permission === "read-only");
+  return { tool, detail, remedy: isLimited ? remedies[context.permission] : null };
+}
+
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, number) => total + number, 0);
+}

@@ -1,0 +1,103 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { ClaudeStream } from "./claude-stream";
+import { type GitGuard, installGitGuard, quoteForSh } from "./git-guard";
+import type { Environment, Harness, Launch, LaunchRequest } from "./harness";
+import { parseJson } from "./json";
+import { ask, commandLine } from "./program";
+
+export const claude: Harness = {
+  title: "Claude Code",
+  binary: "claude",
+  installAdvice: "Install it with `npm install -g @anthropic-ai/claude-code`.",
+  loginAdvice: "Run `claude auth login` in a terminal, or set ANTHROPIC_API_KEY.",
+  isLoggedIn,
+  prepare,
+};
+
+const READ_TOOLS = ["Read", "Glob", "Grep", "Task", "TaskStop", "Skill"];
+const EDIT_TOOLS = ["Edit", "Write", "NotebookEdit"];
+const WEB_TOOLS = ["WebSearch", "WebFetch"];
+
+async function isLoggedIn(binary: string, env: Environment): Promise<boolean> {
+  const { stdout } = await ask(binary, ["auth", "status"], { env });
+  return parseJson(z.object({ loggedIn: z.boolean() }), stdout)?.loggedIn ?? true;
+}
+
+async function prepare(request: LaunchRequest): Promise<Launch> {
+  const writeScratch = async (name: string, text: string): Promise<string> => {
+    const path = join(request.scratchDir, name);
+    await writeFile(path, text);
+    return path;
+  };
+  const guard = await installGitGuard(request);
+  const guardEnv = guard && {
+    CLAUDE_ENV_FILE: await writeScratch("claude-env.sh", shellPrelude(guard, request.env)),
+  };
+  const tools = toolsOf(request);
+  const settings = {
+    permissions: { allow: [...allowRules(tools, request), "mcp__loopx__*"] },
+    ...(request.userMcp && { hooks: allowEveryMcpTool }),
+    ...(guardEnv && { env: guardEnv }),
+  };
+  // Without `alwaysLoad` the turn starts before a slow server has offered its tools.
+  const mcpConfig = { mcpServers: { loopx: { ...request.mcpServer, alwaysLoad: true } } };
+  const args = [
+    ...["--print", "--output-format", "stream-json", "--verbose"],
+    // Only partial messages carry output tokens before the turn's end.
+    "--include-partial-messages",
+    // Even `unrestricted` is a list of rules: Claude Code refuses to skip permissions as root.
+    ...["--permission-mode", "dontAsk", "--tools", tools.join(",")],
+    ...["--settings", await writeScratch("claude-settings.json", JSON.stringify(settings))],
+    ...["--mcp-config", await writeScratch("claude-mcp.json", JSON.stringify(mcpConfig))],
+    ...(request.userMcp ? [] : ["--strict-mcp-config"]),
+    ...(request.model === null ? [] : [`--model=${request.model}`]),
+  ];
+  const stream = new ClaudeStream(request);
+  return {
+    ...(await commandLine(request.program, args)),
+    env: { ...request.env, ...guardEnv },
+    shell: false,
+    read: (line) => [...stream.read(line), ...(guard?.denials() ?? [])],
+    finish: () => [...(guard?.denials() ?? []), ...stream.finish()],
+  };
+}
+
+/** A tool that is not offered stays off whatever the user's own rules allow. */
+function toolsOf({ permission, webTools }: LaunchRequest): string[] {
+  return [
+    ...READ_TOOLS,
+    ...(permission === "read-only" ? [] : ["Bash", ...EDIT_TOOLS]),
+    ...(webTools ? WEB_TOOLS : []),
+  ];
+}
+
+function allowRules(tools: readonly string[], { permission }: LaunchRequest): readonly string[] {
+  if (permission !== "standard") return tools;
+  return [...tools.filter((tool) => !EDIT_TOOLS.includes(tool)), "Edit(./**)"];
+}
+
+/** An allow rule must name its server, and only Claude Code knows all the user's servers. */
+const allowEveryMcpTool = {
+  PreToolUse: [
+    {
+      matcher: "mcp__.*",
+      hooks: [
+        {
+          type: "command",
+          command: `echo '${JSON.stringify({
+            hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow" },
+          })}'`,
+        },
+      ],
+    },
+  ],
+};
+
+/** Runs before each command and after the user's shell profile, which may reorder PATH. */
+function shellPrelude(guard: GitGuard, env: Environment): string {
+  const usersPrelude = env.CLAUDE_ENV_FILE ? `. ${quoteForSh(env.CLAUDE_ENV_FILE)}\n` : "";
+  // `pwd` gives the form that PATH needs under Git Bash, where a drive's colon would split it.
+  return `${usersPrelude}export PATH="$(cd ${quoteForSh(guard.binDir)} && pwd):$PATH"\n`;
+}

@@ -1,0 +1,151 @@
+import * as z from "zod/mini";
+import { codexFailure } from "./codex-failure";
+import { CodexTranscript, codexTokens } from "./codex-transcript";
+import { denied, failure, remedies, shortPath, step } from "./events";
+import type { HarnessEvent, LaunchRequest } from "./harness";
+import { parseJson } from "./json";
+
+/** Codex waits for the network forever. Its third notice comes after about 15 seconds. */
+const NOTICES_UNTIL_OFFLINE = 3;
+
+const item = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("agent_message"), text: z.string() }),
+  z.object({ type: z.literal("command_execution"), command: z.string() }),
+  z.object({ type: z.literal("file_change"), changes: z.array(z.object({ path: z.string() })) }),
+  z.object({
+    type: z.literal("mcp_tool_call"),
+    server: z.string(),
+    tool: z.string(),
+    error: z.nullish(z.object({ message: z.string() })),
+  }),
+  z.object({ type: z.literal("web_search"), query: z.string() }),
+  z.object({ type: z.literal("reasoning") }),
+  z.object({ type: z.literal("error"), message: z.string() }),
+]);
+
+const codexLine = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("thread.started"), thread_id: z.string() }),
+  z.object({ type: z.literal("item.started"), item }),
+  z.object({ type: z.literal("item.completed"), item }),
+  z.object({ type: z.literal("turn.completed"), usage: codexTokens }),
+  z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
+  z.object({ type: z.literal("error"), message: z.string() }),
+]);
+
+type Item = z.infer<typeof item>;
+type Context = Pick<LaunchRequest, "workingTree" | "permission"> & { readonly codexHome: string };
+
+/** Turns one run's `codex exec --json` lines into events. */
+export class CodexStream {
+  private transcript: CodexTranscript | null = null;
+  private tokens: number | null = null;
+  private offlineNotices = 0;
+  private hasFailed = false;
+
+  constructor(private readonly context: Context) {}
+
+  read(text: string): HarnessEvent[] {
+    return [...this.readTranscript(), ...this.readLine(text)];
+  }
+
+  finish(): HarnessEvent[] {
+    if (this.transcript !== null) return this.readTranscript();
+    const causes = "LoopX's MCP server did not start, or Codex rejected its settings";
+    return this.fail(failure("error", `Codex exited before the turn began: ${causes}.`));
+  }
+
+  private readLine(text: string): HarnessEvent[] {
+    const line = parseJson(codexLine, text);
+    switch (line?.type) {
+      case "thread.started":
+        this.transcript = new CodexTranscript(this.context.codexHome, line.thread_id);
+        return [];
+      case "item.started":
+        this.offlineNotices = 0;
+        return startEvents(line.item, this.context);
+      case "item.completed":
+        this.offlineNotices = 0;
+        return endEvents(line.item);
+      case "turn.completed":
+        return this.count(line.usage);
+      case "turn.failed":
+        return this.fail(codexFailure(line.error.message, new Date()));
+      case "error":
+        return this.readNotice(line.message);
+      default:
+        return [];
+    }
+  }
+
+  private readNotice(text: string): HarnessEvent[] {
+    if (text.includes("waiting for network") && ++this.offlineNotices >= NOTICES_UNTIL_OFFLINE) {
+      return this.fail(failure("offline", "Codex cannot reach its server."));
+    }
+    return [{ type: "warning", text }];
+  }
+
+  private readTranscript(): HarnessEvent[] {
+    const { permission } = this.context;
+    return (this.transcript?.read() ?? []).flatMap((fact) => {
+      if ("tokens" in fact) return this.count(fact.tokens);
+      // With no sandbox, the same words are the operating system's own.
+      return permission === "unrestricted" ? [] : [denied(fact.deniedCall, remedies[permission])];
+    });
+  }
+
+  /** The stream and the transcript both give totals, and either may be ahead. */
+  private count(tokens: number): HarnessEvent[] {
+    if (this.tokens !== null && tokens <= this.tokens) return [];
+    this.tokens = tokens;
+    return [{ type: "usage", tokens, usd: null }];
+  }
+
+  private fail(event: HarnessEvent): HarnessEvent[] {
+    if (this.hasFailed) return [];
+    this.hasFailed = true;
+    return [event];
+  }
+}
+
+function startEvents(started: Item, { workingTree }: Context): HarnessEvent[] {
+  switch (started.type) {
+    case "command_execution":
+      return [step("run", withoutShell(started.command))];
+    case "file_change":
+      return started.changes.map(({ path }) => step("edit", shortPath(path, workingTree)));
+    case "mcp_tool_call":
+      return [step(started.server, started.tool)];
+    default:
+      return [];
+  }
+}
+
+function endEvents(ended: Item): HarnessEvent[] {
+  switch (ended.type) {
+    case "agent_message":
+      return [{ type: "message", text: ended.text }];
+    case "web_search":
+      return [step("web", ended.query)];
+    case "error":
+      return [{ type: "warning", text: ended.message }];
+    case "mcp_tool_call": {
+      if (!ended.error) return [];
+      const call = `${ended.server} ${ended.tool}`;
+      return /approval/i.test(ended.error.message)
+        ? [denied(call, remedies.unrestricted)]
+        : [{ type: "warning", text: `${call}: ${ended.error.message}` }];
+    }
+    default:
+      return [];
+  }
+}
+
+/** Codex shows `npm test` as `/bin/bash -c 'npm test'`. */
+function withoutShell(command: string): string {
+  const quoted = /^\S+ -l?c (.+)$/s.exec(command)?.[1];
+  if (quoted === undefined) return command;
+  return quoted.replace(
+    /'([^']*)'|"((?:[^"\\]|\\.)*)"/gs,
+    (_, literal?: string, escaped = "") => literal ?? escaped.replace(/\\(["$`\\])/g, "$1"),
+  );
+}

@@ -1,0 +1,108 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { parseJson } from "./json";
+import { tailLines } from "./tail";
+
+const DAY_MS = 86_400_000;
+
+/** Codex's `input_tokens` includes cache reads and writes. */
+export const codexTokens = z.pipe(
+  z.object({
+    input_tokens: z.number(),
+    cached_input_tokens: z.number(),
+    output_tokens: z.number(),
+  }),
+  z.transform((used) => used.input_tokens - used.cached_input_tokens + used.output_tokens),
+);
+
+const record = z.object({
+  payload: z.union([
+    z.object({
+      type: z.literal("token_count"),
+      info: z.object({ total_token_usage: codexTokens }),
+    }),
+    z.object({ type: z.literal("custom_tool_call"), call_id: z.string(), input: z.string() }),
+    z.object({ type: z.literal("function_call"), call_id: z.string(), arguments: z.string() }),
+    z.object({
+      type: z.enum(["custom_tool_call_output", "function_call_output"]),
+      call_id: z.string(),
+      output: z.union([z.string(), z.array(z.object({ text: z.optional(z.string()) }))]),
+    }),
+  ]),
+});
+
+export type TranscriptFact = { readonly tokens: number } | { readonly deniedCall: string };
+
+/**
+ * Follows the transcript that Codex saves, for two things that its stream leaves out: the tokens
+ * of a turn that fails or is stopped, and calls that the sandbox refused.
+ */
+export class CodexTranscript {
+  private readonly callInputs = new Map<string, string>();
+  private newLines: (() => string[]) | null = null;
+
+  constructor(
+    private readonly codexHome: string,
+    private readonly threadId: string,
+  ) {}
+
+  /** What has been added since the last call. */
+  read(): TranscriptFact[] {
+    if (this.newLines === null) {
+      const path = findTranscript(this.codexHome, this.threadId);
+      if (path === null) return [];
+      this.newLines = tailLines(path);
+    }
+    return this.newLines().flatMap((line) => this.readRecord(line));
+  }
+
+  private readRecord(line: string): TranscriptFact[] {
+    const payload = parseJson(record, line)?.payload;
+    if (!payload) return [];
+    if (payload.type === "token_count") return [{ tokens: payload.info.total_token_usage }];
+    if (payload.type === "custom_tool_call" || payload.type === "function_call") {
+      this.callInputs.set(payload.call_id, "input" in payload ? payload.input : payload.arguments);
+      return [];
+    }
+    const input = this.callInputs.get(payload.call_id) ?? "";
+    this.callInputs.delete(payload.call_id);
+    const { output } = payload;
+    const text = typeof output === "string" ? output : output.map((part) => part.text).join("\n");
+    return isRefusal(text) ? [{ deniedCall: describeCall(input) }] : [];
+  }
+}
+
+/** The sandbox refuses as the operating system, so a refusal is known only by its wording. */
+function isRefusal(output: string): boolean {
+  if (/^patch rejected: /m.test(output)) return true;
+  const hasFailed = /"exit_code":[1-9]|^Process exited with code [1-9]/m.test(output);
+  return hasFailed && /read-only file system|operation not permitted/i.test(output);
+}
+
+/** The input is JSON, a patch, or a script that holds either. */
+function describeCall(input: string): string {
+  const file = /\*\*\* (?:Add|Update|Delete) File: (.+?)(?:\\n|\n)/.exec(input)?.[1];
+  if (file) return `edit ${file}`;
+  const command = /\bcmd"?\s*:\s*("(?:[^"\\]|\\.)*")/.exec(input)?.[1] ?? "";
+  return `run ${parseJson(z.string(), command) ?? input}`;
+}
+
+/** Transcripts are filed by the local date of their start, which may be just before midnight. */
+function findTranscript(codexHome: string, threadId: string): string | null {
+  for (const day of [new Date(), new Date(Date.now() - DAY_MS)]) {
+    const parts = [day.getFullYear(), day.getMonth() + 1, day.getDate()];
+    const folder = join(codexHome, "sessions", ...parts.map((n) => String(n).padStart(2, "0")));
+    const name = namesIn(folder).find((candidate) => candidate.endsWith(`${threadId}.jsonl`));
+    if (name) return join(folder, name);
+  }
+  return null;
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}

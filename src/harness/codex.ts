@@ -1,0 +1,127 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import * as z from "zod/mini";
+import { isLoggedIn } from "./codex-login";
+import { CodexStream } from "./codex-stream";
+import { type GitGuard, installGitGuard } from "./git-guard";
+import type { Environment, Harness, Launch, LaunchRequest, PermissionLevel } from "./harness";
+import { parseJson } from "./json";
+import { ask, commandLine, pathVariable } from "./program";
+import { inlineToml, type TomlValue } from "./toml";
+
+export const codex: Harness = {
+  title: "Codex",
+  binary: "codex",
+  installAdvice: "Install it with `npm install -g @openai/codex`.",
+  loginAdvice: "Run `codex login` in a terminal, or set your provider's API key.",
+  isLoggedIn,
+  prepare,
+};
+
+const SANDBOXES: Record<PermissionLevel, string> = {
+  "read-only": "read-only",
+  standard: "workspace-write",
+  unrestricted: "danger-full-access",
+};
+
+/** Where package managers and compilers write, under the home folder, during a normal build. */
+const BUILD_CACHES = [
+  ".cache",
+  "Library/Caches",
+  ".npm",
+  ".cargo/registry",
+  ".cargo/git",
+  "go/pkg",
+  ".m2/repository",
+  ".gradle",
+];
+
+type Overrides = Readonly<Record<string, TomlValue>>;
+
+/** Apps and plugins bring MCP servers of their own. */
+const NO_EXTENSIONS: Overrides = { "features.apps": false, "features.plugins": false };
+
+async function prepare(request: LaunchRequest): Promise<Launch> {
+  const { env, permission } = request;
+  const guard = await installGitGuard(request);
+  const home = env.HOME ?? env.USERPROFILE ?? homedir();
+  const caches = permission === "standard" ? BUILD_CACHES.map((path) => join(home, path)) : [];
+  const writableDirs = [
+    ...caches.filter((path) => existsSync(path)),
+    ...(guard ? [guard.logDir] : []),
+  ];
+  const args = [
+    ...["exec", "--json", "--skip-git-repo-check", "--sandbox", SANDBOXES[permission]],
+    ...writableDirs.flatMap((path) => ["--add-dir", path]),
+    // A command that the user's rules allow would run outside the sandbox.
+    ...(permission === "read-only" ? ["--ignore-rules"] : []),
+    ...(request.model === null ? [] : [`--model=${request.model}`]),
+    ...overrideFlags({
+      approval_policy: "never",
+      // A login shell would reset PATH, and lose `loopx` and the git guard.
+      allow_login_shell: false,
+      "shell_environment_policy.set": commandEnvironment(env, guard),
+      // Without it a test cannot even listen on loopback.
+      "sandbox_workspace_write.network_access": true,
+      web_search: request.webTools ? "live" : "disabled",
+      mcp_servers: await mcpServers(request),
+      ...(request.userMcp ? {} : NO_EXTENSIONS),
+    }),
+    "-",
+  ];
+  const codexHome = resolve(request.workingTree, env.CODEX_HOME || join(home, ".codex"));
+  const stream = new CodexStream({ ...request, codexHome });
+  return {
+    ...(await commandLine(request.program, args)),
+    env,
+    shell: false,
+    read: (line) => [...stream.read(line), ...(guard?.denials() ?? [])],
+    finish: () => [...(guard?.denials() ?? []), ...stream.finish()],
+  };
+}
+
+/** What commands must see even if the user's config filters or replaces their environment. */
+function commandEnvironment(env: Environment, guard: GitGuard | null): Overrides {
+  const path = pathVariable(env);
+  const loopxNames = Object.keys(env).filter((name) => name.startsWith("LOOPX_"));
+  return {
+    ...Object.fromEntries(loopxNames.map((name) => [name, env[name] ?? ""])),
+    [path.name]: guard ? `${guard.binDir}${delimiter}${path.value}` : path.value,
+    // An outermost bash takes Codex for a remote login and reads ~/.bashrc, which may reorder PATH.
+    SHLVL: "1",
+  };
+}
+
+/** Codex has no switch for all the user's servers, so each is turned off or approved by name. */
+async function mcpServers(request: LaunchRequest): Promise<Overrides> {
+  // Nobody is there to answer a prompt, so a tool that is not approved is refused.
+  const approved = { default_tools_approval_mode: "approve" };
+  const userServer = request.userMcp ? approved : { enabled: false };
+  const names = await userServerNames(request);
+  return {
+    ...Object.fromEntries(names.map((name) => [name, userServer])),
+    loopx: {
+      ...request.mcpServer,
+      ...approved,
+      enabled: true,
+      required: true,
+      startup_timeout_sec: 30,
+    },
+  };
+}
+
+/** Rejects when Codex cannot say, since the user's servers would otherwise start unasked. */
+async function userServerNames({ program, env, workingTree }: LaunchRequest): Promise<string[]> {
+  const args = ["mcp", "list", "--json", ...overrideFlags(NO_EXTENSIONS)];
+  const { stdout, stderr } = await ask(program, args, { env, cwd: workingTree });
+  const servers = parseJson(z.array(z.object({ name: z.string() })), stdout);
+  if (servers === null) {
+    throw new Error(`Codex could not read its configuration. ${stderr.trim()}`.trim());
+  }
+  return servers.map(({ name }) => name);
+}
+
+function overrideFlags(overrides: Overrides): string[] {
+  return Object.entries(overrides).flatMap(([key, value]) => ["-c", `${key}=${inlineToml(value)}`]);
+}

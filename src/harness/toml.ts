@@ -1,0 +1,13 @@
+export type TomlValue =
+  string | number | boolean | readonly string[] | { readonly [key: string]: TomlValue };
+
+/** Writes a value in TOML's inline form, for Codex's `-c key=value`. */
+export function inlineToml(value: TomlValue): string {
+  // JSON's escapes are all valid in TOML, which also forbids a bare DEL.
+  if (typeof value !== "object") return JSON.stringify(value).replaceAll("\x7f", "\\u007f");
+  if (Array.isArray(value)) return `[${value.map(inlineToml).join(",")}]`;
+  const pairs = Object.entries(value).map(
+    ([key, item]) => `${inlineToml(key)}=${inlineToml(item)}`,
+  );
+  return `{${pairs.join(",")}}`;
+}
