@@ -37,7 +37,6 @@ async function prepare(request: LaunchRequest): Promise<Launch> {
   };
   const tools = toolsOf(request);
   const settings = {
-    permissions: { allow: [...allowRules(tools, request), "mcp__loopx__*"] },
     ...(request.userMcp && { hooks: allowEveryMcpTool }),
     ...(guardEnv && { env: guardEnv }),
   };
@@ -49,6 +48,7 @@ async function prepare(request: LaunchRequest): Promise<Launch> {
     "--include-partial-messages",
     // Even `unrestricted` is a list of rules: Claude Code refuses to skip permissions as root.
     ...["--permission-mode", "dontAsk", "--tools", tools.join(",")],
+    ...["--allowedTools", [...allowRules(tools, request), "mcp__loopx__*"].join(",")],
     ...["--settings", await writeScratch("claude-settings.json", JSON.stringify(settings))],
     ...["--mcp-config", await writeScratch("claude-mcp.json", JSON.stringify(mcpConfig))],
     ...(request.userMcp ? [] : ["--strict-mcp-config"]),
@@ -75,7 +75,8 @@ function toolsOf({ permission, webTools }: LaunchRequest): string[] {
 
 function allowRules(tools: readonly string[], { permission }: LaunchRequest): readonly string[] {
   if (permission !== "standard") return tools;
-  return [...tools.filter((tool) => !EDIT_TOOLS.includes(tool)), "Edit(./**)"];
+  // In a flag, `/` is the folder that Claude Code started in. `./` would follow the agent's `cd`.
+  return [...tools.filter((tool) => !EDIT_TOOLS.includes(tool)), "Edit(/**)"];
 }
 
 /** An allow rule must name its server, and only Claude Code knows all the user's servers. */

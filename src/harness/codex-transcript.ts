@@ -18,10 +18,7 @@ export const codexTokens = z.pipe(
 
 const record = z.object({
   payload: z.union([
-    z.object({
-      type: z.literal("token_count"),
-      info: z.object({ total_token_usage: codexTokens }),
-    }),
+    z.object({ thread_token_usage: codexTokens }),
     z.object({ type: z.literal("custom_tool_call"), call_id: z.string(), input: z.string() }),
     z.object({ type: z.literal("function_call"), call_id: z.string(), arguments: z.string() }),
     z.object({
@@ -60,7 +57,7 @@ export class CodexTranscript {
   private readRecord(line: string): TranscriptFact[] {
     const payload = parseJson(record, line)?.payload;
     if (!payload) return [];
-    if (payload.type === "token_count") return [{ tokens: payload.info.total_token_usage }];
+    if ("thread_token_usage" in payload) return [{ tokens: payload.thread_token_usage }];
     if (payload.type === "custom_tool_call" || payload.type === "function_call") {
       this.callInputs.set(payload.call_id, "input" in payload ? payload.input : payload.arguments);
       return [];
