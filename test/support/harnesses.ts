@@ -43,6 +43,9 @@ export function createHarnessHome(
     CODEX_HOME: join(path, ".codex"),
     CLAUDE_CONFIG_DIR: join(path, ".claude"),
     ANTHROPIC_BASE_URL: model.url,
+    // The model server refuses to be a proxy, so no request for a vendor's host leaves the machine.
+    HTTPS_PROXY: model.url,
+    NO_PROXY: "127.0.0.1,localhost",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     CLAUDE_CODE_MAX_RETRIES: "1",
     DISABLE_AUTOUPDATER: "1",
@@ -64,6 +67,7 @@ base_url = "${url}/v1"
 wire_api = "responses"
 request_max_retries = 0
 stream_max_retries = 1
+supports_standalone_web_search = true
 ${loggedIn ? 'env_key = "SCRIPTED_MODEL_KEY"' : "requires_openai_auth = true"}
 `;
 }
