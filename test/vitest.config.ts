@@ -1,14 +1,20 @@
-import { defineConfig } from "vitest/config";
+import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 
-const suite = (name: string, timeoutMs: number) => ({
+type Options = TestProjectInlineConfiguration["test"];
+
+const suite = (name: string, timeoutMs: number, options?: Options) => ({
   test: {
     name,
     include: [`${name}/**/*.test.ts`],
     testTimeout: timeoutMs,
     hookTimeout: timeoutMs,
     expect: { requireAssertions: true, poll: { timeout: timeoutMs / 2 } },
+    ...options,
   },
 });
+
+// Set by scripts/test.mjs, which says why. Only the extension-host tests can use desktop VS Code.
+const editorFiles = process.env.LOOPX_TEST_WITHOUT_BROWSER ? "extension-host*" : "**/*";
 
 export default defineConfig({
   test: {
@@ -17,7 +23,12 @@ export default defineConfig({
       suite("unit", 60_000),
       suite("cli", 60_000),
       suite("harness", 120_000),
-      suite("editor", 240_000),
+      // A workbench needs the whole machine, so these run last and one file at a time.
+      suite("editor", 240_000, {
+        include: [`editor/${editorFiles}.test.ts`],
+        fileParallelism: false,
+        sequence: { groupOrder: 1 },
+      }),
     ],
   },
 });
