@@ -1,0 +1,232 @@
+import { HOUR_MS } from "./duration";
+import type * as events from "./events";
+import { KEPT_DECISIONS, KEPT_EVIDENCE, MAX_ALERTS, MAX_WINDOW_HOURS, NO_STREAKS } from "./limits";
+import type { Goal, IdPrefix, Monitor, State, Todo, Turn } from "./model";
+import { getGate, getGoal, getMonitor, getTodo, getTurn, isClosed } from "./state";
+
+// Folding decides nothing: a stored journal must give the same state whatever the rules become.
+
+export function applyEvent(state: State, event: events.Event, at: number): void {
+  const fold = FOLDS[event.type] as Fold<events.Event> | undefined;
+  if (!fold) throw new Error(`unknown event ${event.type}`);
+  fold(state, event, at);
+}
+
+type Fold<E> = (state: State, event: E, at: number) => unknown;
+type Folds<E extends events.Event> = { [T in E["type"]]: Fold<Extract<E, { type: T }>> };
+
+const GOAL_FOLDS: Folds<events.GoalEvent> = {
+  goal_added: (state, { goalId, settings }) =>
+    state.goals.set(goalId, {
+      ...settings,
+      id: goalId,
+      status: "active",
+      plan: "none",
+      proposedCriteria: [],
+      notes: [],
+      alerts: [],
+      decisions: [],
+      recentEvidence: [],
+      replanCauses: [],
+      acceptance: null,
+      streaks: NO_STREAKS,
+      spending: [],
+      lastAttempt: null,
+      lastServedSeq: 0,
+    }),
+  goal_edited: (state, { goalId, changes }) => patchGoal(state, goalId, () => changes),
+  goal_status_set: (state, { goalId, status }) => patchGoal(state, goalId, () => ({ status })),
+  plan_set: (state, { goalId, plan, proposedCriteria }) =>
+    patchGoal(state, goalId, () => ({ plan, proposedCriteria })),
+  replan_owed: (state, { goalId, cause }) =>
+    patchGoal(state, goalId, (goal) => ({
+      replanCauses: [...goal.replanCauses, { ...cause, seq: state.seq }],
+    })),
+  replanned: (state, { goalId, answeredSeqs }) =>
+    patchGoal(state, goalId, (goal) => ({
+      replanCauses: goal.replanCauses.filter(({ seq }) => !answeredSeqs.includes(seq)),
+    })),
+  acceptance_checked: (state, { goalId, acceptance }) =>
+    patchGoal(state, goalId, () => ({ acceptance })),
+  acceptance_outdated: (state, { goalId }) =>
+    patchGoal(state, goalId, ({ acceptance }) => ({
+      acceptance: acceptance && { ...acceptance, final: false },
+    })),
+  streaks_counted: (state, { goalId, streaks }) =>
+    patchGoal(state, goalId, (goal) => ({ streaks: { ...goal.streaks, ...streaks } })),
+  replan_attempted: (state, { goalId, attempt }) =>
+    patchGoal(state, goalId, () => ({ lastAttempt: attempt })),
+  evidence_added: (state, event) => {
+    const { goalId, evidence } = event;
+    takeId(state, "E", evidence.id);
+    if (!event.news) return;
+    patchGoal(state, goalId, (goal) => ({
+      recentEvidence: [...goal.recentEvidence, evidence].slice(-KEPT_EVIDENCE),
+    }));
+  },
+  note_added: (state, event) => {
+    takeId(state, "N", event.note.id);
+    patchNotes(state, event, (notes) => [...notes, event.note]);
+  },
+  note_removed: (state, event) =>
+    patchNotes(state, event, (notes) => notes.filter(({ id }) => id !== event.noteId)),
+  alert_raised: (state, { goalId, alert }, at) => {
+    takeId(state, "A", alert.id);
+    patchGoal(state, goalId, (goal) => ({
+      alerts: [...goal.alerts, { ...alert, at }].slice(-MAX_ALERTS),
+    }));
+  },
+  alert_dismissed: (state, { goalId, alertId }) =>
+    patchGoal(state, goalId, (goal) => ({
+      alerts: goal.alerts.filter(({ id }) => id !== alertId),
+    })),
+};
+
+const TODO_FOLDS: Folds<events.TodoEvent> = {
+  todo_added: (state, { todoId, goalId, addedBy, fields }) => {
+    takeId(state, "T", todoId);
+    const { id } = getGoal(state, goalId);
+    state.todos.set(todoId, { ...fields, id: todoId, goalId: id, addedBy, status: "open" });
+  },
+  todo_edited: (state, { todoId, changes }) => patchTodo(state, todoId, changes),
+  todo_status_set: (state, { todoId, status, reason, deferral, successors, evidence }) => {
+    const fresh = { completion: undefined, turnsWithoutProgress: undefined };
+    patchTodo(state, todoId, { status, reason, deferral, successors, evidence, ...fresh });
+    if (!isClosed(getTodo(state, todoId))) return;
+    patchTodo(state, todoId, { claimedBy: undefined, handoff: undefined, lastAttempt: undefined });
+  },
+  todo_claimed: (state, { todoId, by }) => {
+    const { handoff } = getTodo(state, todoId);
+    patchTodo(state, todoId, {
+      claimedBy: by,
+      handoff: handoff && { ...handoff, reservedUntil: 0 },
+    });
+  },
+  todo_released: (state, { todoId }) => patchTodo(state, todoId, { claimedBy: undefined }),
+  todo_handed_off: (state, { todoId, handoff }) => patchTodo(state, todoId, { handoff }),
+  todo_attempted: (state, { todoId, attempt }) =>
+    patchTodo(state, todoId, { lastAttempt: attempt }),
+  todo_stall_counted: (state, { todoId, turnsWithoutProgress }) =>
+    patchTodo(state, todoId, { turnsWithoutProgress }),
+  completion_reported: (state, { todoId, by, text }) =>
+    patchTodo(state, todoId, { completion: { by, text } }),
+  completion_refuted: (state, { todoId }) => patchTodo(state, todoId, { completion: undefined }),
+};
+
+const GATE_FOLDS: Folds<events.GateEvent> = {
+  gate_opened: (state, { gate }, at) => {
+    takeId(state, "G", gate.id);
+    state.gates.set(gate.id, { ...gate, openedAt: at });
+  },
+  gate_extended: (state, { gateId, blocks }) => {
+    const gate = getGate(state, gateId);
+    state.gates.set(gateId, { ...gate, blocks: [...gate.blocks, ...blocks] });
+  },
+  gate_withdrawn: (state, { gateId }) => state.gates.delete(gateId),
+  gate_decided: (state, { gateId, status, choice, note }) => {
+    const { goalId, kind, question, blocks } = getGate(state, gateId);
+    state.gates.delete(gateId);
+    // Only what tells an agent something is kept for its packets.
+    if (kind !== "question" && status === "approved" && note === null) return;
+    patchGoal(state, goalId, (goal) => ({
+      decisions: [...goal.decisions, { gateId, question, blocks, status, choice, note }].filter(
+        (decision, index, all) =>
+          index >= all.length - KEPT_DECISIONS ||
+          decision.blocks.some((todoId) => !isClosed(getTodo(state, todoId))),
+      ),
+    }));
+  },
+};
+
+const TURN_FOLDS: Folds<events.TurnEvent> = {
+  turn_started: (state, { turn }, at) => {
+    takeId(state, "R", turn.id);
+    state.turns.set(turn.id, { ...turn, startedAt: at, startedSeq: state.seq, marks: [] });
+    patchGoal(state, turn.goalId, () => ({ lastServedSeq: state.seq }));
+  },
+  turn_renewed: (state, { turnId, expiresAt }) => patchTurn(state, turnId, { expiresAt }),
+  turn_marked: (state, { turnId, mark }) =>
+    patchTurn(state, turnId, { marks: [...getTurn(state, turnId).marks, mark] }),
+  turn_settled: (state, { turnId, result: { activeMs, tokens, usd }, spent }, at) => {
+    const { goalId, startedAt } = getTurn(state, turnId);
+    state.turns.delete(turnId);
+    if (spent === "nothing") return;
+    const oldest = at - MAX_WINDOW_HOURS * HOUR_MS;
+    patchGoal(state, goalId, (goal) => ({
+      spending: [
+        ...goal.spending.filter((spend) => spend.startedAt > oldest),
+        { startedAt, slot: spent === "slot", activeMs, tokens, usd },
+      ],
+    }));
+  },
+};
+
+const MONITOR_FOLDS: Folds<events.MonitorEvent> = {
+  monitor_added: (state, { monitor }) => {
+    takeId(state, "M", monitor.id);
+    const unread = { live: true, reading: null, lastTrigger: null, broken: null };
+    state.monitors.set(monitor.id, { ...monitor, ...unread });
+  },
+  monitor_read: (state, { monitorId, reading }) =>
+    patchMonitor(state, monitorId, { reading, broken: null }),
+  monitor_triggered: (state, { monitorId, text }) =>
+    patchMonitor(state, monitorId, { lastTrigger: text }),
+  monitor_broke: (state, { monitorId, problem }) =>
+    patchMonitor(state, monitorId, { broken: problem }),
+  monitor_rescheduled: (state, { monitorId, dueAt }) => patchMonitor(state, monitorId, { dueAt }),
+  monitor_stall_answered: (state, { monitorId }) =>
+    patchMonitor(state, monitorId, { stallsAt: null }),
+  monitor_ended: (state, { monitorId }) => patchMonitor(state, monitorId, { live: false }),
+};
+
+const RUNNER_FOLDS: Folds<events.RunnerEvent> = {
+  // For the record only: what counts is the machine's own list, which a clone cannot bring along.
+  command_allowed: () => undefined,
+  probe_started: (state, { probe }) => state.probes.set(probe.subject, probe),
+  probe_ended: (state, { subject }) => state.probes.delete(subject),
+  backoff_started: (state, { backoff }) => state.backoffs.set(backoff.harness, backoff),
+  backoff_ended: (state, { harness }) => state.backoffs.delete(harness),
+  autopilot_started: (state, { autopilot }) => state.autopilots.set(autopilot.runner.id, autopilot),
+  autopilot_stopped: (state, { runnerId }) => state.autopilots.delete(runnerId),
+};
+
+const FOLDS: Folds<events.Event> = {
+  ...GOAL_FOLDS,
+  ...TODO_FOLDS,
+  ...GATE_FOLDS,
+  ...TURN_FOLDS,
+  ...MONITOR_FOLDS,
+  ...RUNNER_FOLDS,
+};
+
+/** Ids name files too, so one that LoopX would not have given out is refused. */
+function takeId(state: State, prefix: IdPrefix, id: string): void {
+  state.counters[prefix] += 1;
+  if (id !== `${prefix}${state.counters[prefix]}`) throw new Error(`id ${id} is out of sequence`);
+}
+
+function patchGoal(state: State, id: string, changes: (goal: Goal) => Partial<Goal>): void {
+  const goal = getGoal(state, id);
+  state.goals.set(id, { ...goal, ...changes(goal) });
+}
+
+function patchTodo(state: State, id: string, changes: Partial<Todo>): void {
+  state.todos.set(id, { ...getTodo(state, id), ...changes });
+}
+
+function patchTurn(state: State, id: string, changes: Partial<Turn>): void {
+  state.turns.set(id, { ...getTurn(state, id), ...changes });
+}
+
+function patchMonitor(state: State, id: string, changes: Partial<Monitor>): void {
+  state.monitors.set(id, { ...getMonitor(state, id), ...changes });
+}
+
+function patchNotes(
+  state: State,
+  { goalId, todoId }: { goalId: string; todoId: string | null },
+  change: (notes: Goal["notes"]) => Goal["notes"],
+): void {
+  if (todoId === null) patchGoal(state, goalId, (goal) => ({ notes: change(goal.notes) }));
+  else patchTodo(state, todoId, { notes: change(getTodo(state, todoId).notes ?? []) });
+}

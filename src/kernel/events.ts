@@ -1,0 +1,85 @@
+import type * as model from "./model";
+
+/** The journal's vocabulary. Stored journals hold these shapes, so they may only ever grow. */
+export type Event = GoalEvent | TodoEvent | GateEvent | TurnEvent | MonitorEvent | RunnerEvent;
+
+export type GoalEvent = { readonly goalId: string } & (
+  | { type: "goal_added"; settings: model.GoalSettings }
+  | { type: "goal_edited"; changes: Partial<model.GoalSettings> }
+  | { type: "goal_status_set"; status: model.Goal["status"] }
+  | { type: "plan_set"; plan: model.Goal["plan"]; proposedCriteria: readonly model.Criterion[] }
+  | { type: "replan_owed"; cause: Omit<model.ReplanCause, "seq"> }
+  | { type: "replanned"; reason: string; answeredSeqs: readonly number[] }
+  | { type: "acceptance_checked"; acceptance: model.Acceptance }
+  | { type: "acceptance_outdated" }
+  | { type: "streaks_counted"; streaks: Partial<model.Streaks> }
+  | { type: "replan_attempted"; attempt: model.Attempt | null }
+  /** `news` is what packets carry; results of checks and acceptance have their own places. */
+  | { type: "evidence_added"; evidence: model.Evidence; news: boolean }
+  | { type: "note_added"; todoId: string | null; note: model.Note }
+  | { type: "note_removed"; todoId: string | null; noteId: string }
+  | { type: "alert_raised"; alert: Omit<model.Alert, "at"> }
+  | { type: "alert_dismissed"; alertId: string }
+);
+
+export type TodoEvent = { readonly todoId: string } & (
+  | { type: "todo_added"; goalId: string; addedBy: string; fields: model.TodoFields }
+  | { type: "todo_edited"; changes: Partial<model.TodoFields> }
+  | ({ type: "todo_status_set" } & TodoStatusChange)
+  | { type: "todo_claimed"; by: string }
+  | { type: "todo_released" }
+  | { type: "todo_handed_off"; handoff: model.Handoff }
+  | { type: "todo_attempted"; attempt: model.Attempt }
+  | { type: "todo_stall_counted"; turnsWithoutProgress: number }
+  | { type: "completion_reported"; by: string; text: string }
+  | { type: "completion_refuted" }
+);
+
+export type TodoStatusChange = Pick<
+  model.Todo,
+  "status" | "reason" | "deferral" | "successors" | "evidence"
+>;
+
+export type GateEvent =
+  | { type: "gate_opened"; gate: Omit<model.Gate, "openedAt"> }
+  | { type: "gate_extended"; gateId: string; blocks: readonly string[] }
+  | { type: "gate_withdrawn"; gateId: string }
+  | ({ type: "gate_decided" } & Omit<model.GateDecision, "question" | "blocks">);
+
+export type TurnEvent =
+  | { type: "turn_started"; turn: model.TurnStart }
+  | { type: "turn_renewed"; turnId: string; expiresAt: number }
+  | { type: "turn_marked"; turnId: string; mark: model.TurnMark }
+  | {
+      type: "turn_settled";
+      turnId: string;
+      result: model.TurnResult;
+      /** "slot" includes a turn. */
+      spent: "slot" | "turn" | "nothing";
+    };
+
+export type MonitorEvent =
+  | { type: "monitor_added"; monitor: model.MonitorDefinition }
+  | { type: "monitor_read"; monitorId: string; reading: string }
+  | { type: "monitor_triggered"; monitorId: string; text: string }
+  | { type: "monitor_broke"; monitorId: string; problem: string }
+  | { type: "monitor_rescheduled"; monitorId: string; dueAt: number }
+  | { type: "monitor_stall_answered"; monitorId: string }
+  | { type: "monitor_ended"; monitorId: string; reason: string };
+
+export type RunnerEvent =
+  | { type: "command_allowed"; allowance: model.Allowance }
+  | { type: "probe_started"; probe: model.Probe }
+  | { type: "probe_ended"; subject: string }
+  | { type: "backoff_started"; backoff: model.Backoff }
+  | { type: "backoff_ended"; harness: string }
+  | { type: "autopilot_started"; autopilot: model.Autopilot }
+  | { type: "autopilot_stopped"; runnerId: string };
+
+export interface Commit {
+  readonly seq: number;
+  readonly at: number;
+  /** "owner", "loopx" or an agent's id. */
+  readonly actor: string;
+  readonly events: readonly Event[];
+}

@@ -1,0 +1,44 @@
+import { DAY_MS, MINUTE_MS } from "./duration";
+import type { GoalSettings, Streaks } from "./model";
+
+export const MAX_TEXT_CHARS = 4000;
+export const MAX_LIST_ITEMS = 200;
+export const MAX_WINDOW_HOURS = 31 * 24;
+export const MAX_PACKET_BYTES = 8000;
+export const MAX_OUTPUT_CHARS = 2000;
+export const MAX_LISTED_FILES = 100;
+export const MAX_NOTES = 30;
+export const MAX_ALERTS = 20;
+export const KEPT_DECISIONS = 20;
+export const KEPT_EVIDENCE = 5;
+
+export const RESERVATION_MS = 30 * MINUTE_MS;
+export const DEFAULT_MONITOR_LIFE_MS = 7 * DAY_MS;
+export const DEFAULT_POLL_TIMEOUT_MS = MINUTE_MS;
+/** How long past its own limits a runner that cannot be seen from here is still presumed alive. */
+export const UNSEEN_RUNNER_GRACE_MS = 5 * MINUTE_MS;
+
+export const NO_STREAKS: Streaks = {
+  withoutProgress: 0,
+  withoutCompletion: 0,
+  harnessFailures: 0,
+  exhaustedPlans: 0,
+};
+
+export const DEFAULT_SETTINGS: Omit<GoalSettings, "objective"> = {
+  constraints: [],
+  criteria: [],
+  scope: [],
+  protect: [],
+  quota: { windowHours: 24, slots: 40, turns: 60, minutes: null, tokens: null, usd: null },
+  limits: {
+    turnMs: 30 * MINUTE_MS,
+    checkMs: 10 * MINUTE_MS,
+    stallTurns: 3,
+    breaker: { withoutProgress: 5, withoutCompletion: 12, harnessFailures: 3, exhaustedPlans: 3 },
+  },
+  harnesses: [],
+  agentCommand: null,
+  webTools: false,
+  userMcp: false,
+};

@@ -1,0 +1,17 @@
+export const NAME_RULE = "must be 1 to 64 letters, digits, dots, dashes or underscores";
+export const AGENT_ID_RULE = `${NAME_RULE}, and not "owner" or "loopx"`;
+
+export function isName(text: string): boolean {
+  return /^[\p{L}\p{N}][\p{L}\p{N}._:@-]{0,63}$/u.test(text);
+}
+
+export function isAgentId(text: string): boolean {
+  return isName(text) && text !== "owner" && text !== "loopx";
+}
+
+export const HARNESS_NAMES = ["codex", "claude", "shell"] as const;
+export type HarnessName = (typeof HARNESS_NAMES)[number];
+
+export function isHarnessName(text: string): text is HarnessName {
+  return HARNESS_NAMES.some((name) => name === text);
+}

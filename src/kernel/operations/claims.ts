@@ -1,0 +1,177 @@
+import * as z from "zod/mini";
+import type { Draft } from "../draft";
+import { formatDuration } from "../duration";
+import { RESERVATION_MS } from "../limits";
+import type { Todo, Turn } from "../model";
+import { Refusal } from "../refusal";
+import { settleTurn } from "../rules/settle";
+import { shouldRun } from "../rules/should-run";
+import { dependenciesOf, gateOn, reservedFor } from "../rules/standing";
+import { openTurn } from "../rules/start";
+import { getGoal, todoIdOf, turnOn } from "../state";
+import { oneLine } from "../text";
+import { refusalToRun } from "../views/decision";
+import * as field from "./fields";
+import { writeNote } from "./notes";
+import { operation, unclosedTodo } from "./operation";
+import { alreadyClaimed } from "./planning";
+
+const target = { goal_id: field.goalId, todo_id: field.id };
+
+export const claimTodo = operation({
+  input: z.strictObject(target),
+  rule(draft, input) {
+    const todo = unclosedTodo(draft, input.goal_id, input.todo_id);
+    const turn = claim(draft, todo);
+    return {
+      message: `${todo.id} is claimed by ${turn?.agentId ?? "owner"}.`,
+      todo_id: todo.id,
+      claimed_by: turn?.agentId ?? "owner",
+      turn_id: turn?.id ?? null,
+    };
+  },
+});
+
+/** Claiming what one already holds is no error. An agent's claim is a turn; the owner's is not. */
+function claim(draft: Draft, todo: Todo): Turn | null {
+  if (draft.actor.kind !== "agent") {
+    if (todo.claimedBy && todo.claimedBy !== "owner") throw alreadyClaimed(todo);
+    if (!todo.claimedBy) draft.emit({ type: "todo_claimed", todoId: todo.id, by: "owner" });
+    return null;
+  }
+  const own = ownTurnOn(draft, todo);
+  if (own) return own;
+  if (todo.claimedBy) throw alreadyClaimed(todo);
+  const launched = draft.ownTurns().find(({ runner }) => runner !== null);
+  if (launched) {
+    const message = `This turn is for ${todoIdOf(launched) ?? "planning"}, not ${todo.id}.`;
+    throw new Refusal(
+      "not_your_turn",
+      message,
+      "Finish this turn and exit. LoopX starts the next.",
+    );
+  }
+  const agentId = draft.actor.id;
+  const decision = shouldRun(draft, { todoId: todo.id, agentId });
+  if (decision.subject?.kind !== "todo") throw refusalToRun(draft, decision);
+  const expiresAt = draft.now + getGoal(draft.state, todo.goalId).limits.turnMs;
+  const { goalId, subject } = decision;
+  return openTurn(draft, { goalId, subject, agentId, harness: null, runner: null, expiresAt });
+}
+
+function ownTurnOn(draft: Draft, todo: Todo): Turn | undefined {
+  return draft.ownTurns().find((turn) => todoIdOf(turn) === todo.id);
+}
+
+function stillRunning({ id, agentId }: Turn, todo: Todo): Refusal {
+  const message = `${agentId} is working on ${todo.id} in turn ${id}.`;
+  const facts = { todo_id: todo.id, claimed_by: agentId };
+  return new Refusal("already_claimed", message, "Wait for the turn, or stop it first.", facts);
+}
+
+/** Ends the hold on a todo, except a launched turn's, which lasts until its harness exits. */
+function letGo(draft: Draft, todo: Todo, detail: string): void {
+  const turn = turnOn(draft.state, todo.id);
+  const own = ownTurnOn(draft, todo);
+  if (draft.actor.kind === "agent" && todo.claimedBy && !own) throw alreadyClaimed(todo);
+  if (turn?.runner) return;
+  if (turn) settleTurn(draft, turn.id, { ending: own ? "exited" : "stopped", detail });
+  else if (todo.claimedBy) draft.emit({ type: "todo_released", todoId: todo.id });
+}
+
+export const releaseTodo = operation({
+  input: z.strictObject({ ...target, note: z.optional(field.text) }),
+  rule(draft, input) {
+    const todo = unclosedTodo(draft, input.goal_id, input.todo_id);
+    const turn = turnOn(draft.state, todo.id);
+    if (turn?.runner && !ownTurnOn(draft, todo)) throw stillRunning(turn, todo);
+    if (todo.handoff && reservedFor(todo, draft.now) && draft.actor.kind === "owner") {
+      const handoff = { ...todo.handoff, reservedUntil: 0 };
+      draft.emit({ type: "todo_handed_off", todoId: todo.id, handoff });
+    } else if (!todo.claimedBy) {
+      throw new Refusal("not_claimed", `Nobody holds ${todo.id}.`, "Nothing needs releasing.");
+    }
+    if (input.note) writeNote(draft, todo.goalId, todo.id, input.note);
+    letGo(draft, todo, "");
+    const message = turn?.runner ? `${todo.id} is released when you exit.` : `Released ${todo.id}.`;
+    return { message, todo_id: todo.id };
+  },
+});
+
+export const handOff = operation({
+  input: z.strictObject({
+    ...target,
+    to: field.agentId,
+    note: field.text,
+    next: z.optional(field.text),
+  }),
+  rule(draft, { goal_id, todo_id, to, note, next }) {
+    const todo = unclosedTodo(draft, goal_id, todo_id);
+    const own = ownTurnOn(draft, todo);
+    if (own) draft.mark(own.id, "handed_off");
+    const from = own?.agentId ?? draft.actorName;
+    const handoff = {
+      from,
+      to,
+      note,
+      next: next ?? null,
+      reservedUntil: draft.now + RESERVATION_MS,
+    };
+    draft.emit({ type: "todo_handed_off", todoId: todo.id, handoff });
+    letGo(draft, todo, `Handed off to ${to}.`);
+    const message = `Handed ${todo.id} to ${to}, reserved for ${formatDuration(RESERVATION_MS)}.`;
+    return { message, todo_id: todo.id, to };
+  },
+});
+
+/** Records the claim of completion. Whether the todo is done is for its check to say. */
+export const completeTodo = operation({
+  input: z.strictObject({ ...target, evidence: field.text }),
+  rule(draft, input) {
+    const todo = unclosedTodo(draft, input.goal_id, input.todo_id);
+    const holder = turnOn(draft.state, todo.id);
+    if (holder?.runner && !ownTurnOn(draft, todo)) throw stillRunning(holder, todo);
+    refuseIfHeldBack(draft, todo);
+    const awaitsCheck = todo.completion !== undefined && !holder;
+    const turn = draft.actor.kind === "agent" && !awaitsCheck ? claim(draft, todo) : null;
+    const by = turn?.agentId ?? draft.actorName;
+    draft.emit({ type: "completion_reported", todoId: todo.id, by, text: input.evidence });
+    const receipt = {
+      todo_id: todo.id,
+      status: todo.status,
+      evidence_kind: "claimed",
+      checks_now: false,
+    };
+    if (todo.check !== null && !draft.machine.isAllowed(todo.check)) {
+      return {
+        ...receipt,
+        message: `${todo.id} closes once the owner allows its check and it passes.`,
+      };
+    }
+    if (turn?.runner) {
+      const then = todo.check === null ? "closes it" : "runs its check";
+      return { ...receipt, message: `Recorded. End your turn now; LoopX then ${then}.` };
+    }
+    if (todo.check !== null)
+      return { ...receipt, checks_now: true, message: `${todo.id} waits for its check.` };
+    const message = `${todo.id} is done. It has no check, so the evidence is a claim.`;
+    return { ...receipt, status: "done", message };
+  },
+});
+
+function refuseIfHeldBack({ state }: Draft, todo: Todo): void {
+  const gate = gateOn(state, todo);
+  if (gate) {
+    const message = `${todo.id} waits for gate ${gate.id}: ${oneLine(gate.question)}`;
+    throw new Refusal("todo_gated", message, "The owner decides the gate first.", {
+      gate_id: gate.id,
+    });
+  }
+  const unmet = dependenciesOf(state, todo.after).find(({ status }) => status !== "done");
+  if (!unmet) return;
+  throw new Refusal(
+    "todo_not_runnable",
+    `${todo.id} depends on ${unmet.id}, which is ${unmet.status}.`,
+    `Complete ${unmet.id} first, or have the owner remove the dependency.`,
+  );
+}

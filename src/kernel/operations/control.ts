@@ -1,0 +1,75 @@
+import * as z from "zod/mini";
+import { argumentsOf, currentAllowances } from "../allowances";
+import { MINUTE_MS } from "../duration";
+import { Refusal } from "../refusal";
+import { count, oneLine } from "../text";
+import * as field from "./fields";
+import { invalid, operation } from "./operation";
+
+export const stop = operation({
+  ownerOnly: "stop turns and autopilot",
+  input: z.strictObject({}),
+  rule(draft) {
+    const autopilots = [...draft.state.autopilots.keys()];
+    for (const runnerId of autopilots) draft.emit({ type: "autopilot_stopped", runnerId });
+    const turns = [...draft.state.turns.values()].filter(({ runner }) => runner !== null);
+    for (const { id, expiresAt } of turns) {
+      draft.mark(id, "stop_requested");
+      // A runner that cannot be seen from here, and does not answer this, is taken for dead.
+      const deadline = Math.min(expiresAt, draft.now + MINUTE_MS);
+      draft.emit({ type: "turn_renewed", turnId: id, expiresAt: deadline });
+    }
+    const stopping = [...turns.map(({ id }) => `turn ${id}`), ...autopilots.map(() => "autopilot")];
+    return {
+      message: stopping.length > 0 ? `Stopping ${stopping.join(" and ")}.` : "Nothing is running.",
+      turn_ids: turns.map(({ id }) => id),
+    };
+  },
+});
+
+export const allowCommand = operation({
+  ownerOnly: "allow a command",
+  input: z.strictObject({ command: field.command, prefix: field.flag, remove: field.flag }),
+  rule(draft, { command, prefix, remove }) {
+    const shown = `\`${oneLine(command)}\``;
+    if (remove) {
+      if (!currentAllowances(draft.machine.allowances).some((each) => each.command === command)) {
+        const next = "Run `loopx allow` to see the list.";
+        throw new Refusal("command_not_allowed", `${shown} is not on the list.`, next);
+      }
+      draft.allow({ command, kind: "revoked" });
+      return { message: `${shown} is no longer allowed.` };
+    }
+    if (prefix && !argumentsOf(command)) {
+      throw invalid(
+        "A prefix must be plain words, without pipes, variables or other shell syntax.",
+      );
+    }
+    draft.allow({ command, kind: prefix ? "prefix" : "exact" });
+    return { message: `Allowed ${shown}${prefix ? " with any further arguments" : ""} here.` };
+  },
+});
+
+export const resumeHarness = operation({
+  ownerOnly: "end a harness's backoff",
+  input: z.strictObject({ harness: field.harness }),
+  rule(draft, { harness }) {
+    if (draft.state.backoffs.has(harness)) draft.emit({ type: "backoff_ended", harness });
+    return { message: `${harness} may run again.` };
+  },
+});
+
+export const dismissAlerts = operation({
+  ownerOnly: "dismiss an alert",
+  input: z.strictObject({ alert_id: z.optional(field.id) }),
+  rule(draft, { alert_id: wanted }) {
+    const alerts = [...draft.state.goals.values()]
+      .flatMap((goal) => goal.alerts.map(({ id }) => ({ goalId: goal.id, alertId: id })))
+      .filter(({ alertId }) => wanted === undefined || alertId === wanted);
+    if (wanted !== undefined && alerts.length === 0) {
+      throw new Refusal("unknown_alert", `There is no alert ${wanted}.`, "Run `loopx status`.");
+    }
+    for (const alert of alerts) draft.emit({ type: "alert_dismissed", ...alert });
+    return { message: `Dismissed ${count(alerts.length, "alert")}.` };
+  },
+});

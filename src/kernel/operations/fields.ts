@@ -1,0 +1,75 @@
+import * as z from "zod/mini";
+import { DAY_MS, parseDuration } from "../duration";
+import { MAX_LIST_ITEMS, MAX_TEXT_CHARS } from "../limits";
+import { PRIORITIES } from "../model";
+import { AGENT_ID_RULE, HARNESS_NAMES, isAgentId, isName, NAME_RULE } from "../names";
+import { visible } from "../text";
+
+// The pieces of operations' inputs. Each message completes "The <field> …".
+
+const string = z.string({
+  error: ({ input }) => (input === undefined ? "is missing" : "must be text"),
+});
+
+export const text = string.check(
+  z.trim(),
+  z.minLength(1, "must not be empty"),
+  z.maxLength(MAX_TEXT_CHARS, `must be at most ${MAX_TEXT_CHARS} characters`),
+);
+
+/** The owner approves a command by reading it, so it may hold nothing that cannot be read. */
+export const command = text.check(
+  z.refine((value) => visible(value) === value, "must not contain control characters"),
+);
+
+export const id = text.check(z.toUpperCase());
+
+export const newGoalId = string.check(z.refine(isName, NAME_RULE));
+export const goalId = z.optional(text);
+export const agentId = string.check(z.refine(isAgentId, AGENT_ID_RULE));
+
+export const priority = z.pipe(
+  string.check(z.trim(), z.toUpperCase()),
+  z.enum(PRIORITIES, "must be P0, P1, P2, P3 or P4"),
+);
+
+export const harness = oneOf(HARNESS_NAMES);
+
+export function oneOf<const T extends string>(
+  values: readonly T[],
+): z.ZodMiniEnum<{ [K in T]: K }> {
+  return z.enum(values, `must be one of: ${values.join(", ")}`);
+}
+
+export function list<T extends z.ZodMiniType>(item: T): z.ZodMiniOptional<z.ZodMiniArray<T>> {
+  const tooLong = `must have at most ${MAX_LIST_ITEMS} items`;
+  return z.optional(z.array(item, "must be a list").check(z.maxLength(MAX_LIST_ITEMS, tooLong)));
+}
+
+/** Text that `read` understands, or else the given problem. */
+export function parsed<T>(
+  read: (value: string) => T | null,
+  problem: string,
+): z.ZodMiniType<T, string> {
+  return z.pipe(
+    text,
+    z.transform((value, context) => {
+      const result = read(value);
+      if (result !== null) return result;
+      context.issues.push({ code: "custom", message: problem, input: value });
+      return z.NEVER;
+    }),
+  );
+}
+
+export const durationMs = parsed((value) => {
+  const ms = parseDuration(value);
+  return ms !== null && ms <= 366 * DAY_MS ? ms : null;
+}, "must be a length of time such as 90s, 5m or 48h, up to a year");
+
+export function wholeNumber(least: number): z.ZodMiniNumberFormat {
+  const problem = `must be a whole number, ${least} or more`;
+  return z.int(problem).check(z.gte(least, problem));
+}
+
+export const flag = z.optional(z.boolean("must be on or off"));

@@ -1,0 +1,223 @@
+import * as z from "zod/mini";
+import type { Draft } from "../draft";
+import { DEFAULT_SETTINGS, MAX_WINDOW_HOURS } from "../limits";
+import type { Criterion, Goal, GoalSettings, State } from "../model";
+import { Refusal } from "../refusal";
+import { outdateAcceptance, oweReplan } from "../rules/effects";
+import { isClosed, ofGoal } from "../state";
+import * as field from "./fields";
+import { given, goalFor, invalid, operation, requireOwner } from "./operation";
+
+const aims = {
+  constraints: field.list(field.text),
+  accept: field.list(field.text),
+  accept_commands: field.list(field.command),
+  scope: field.list(field.text),
+  protect: field.list(field.text),
+};
+
+const means = {
+  harnesses: field.list(field.harness),
+  agent_command: z.optional(field.command),
+  web_tools: field.flag,
+  user_mcp: field.flag,
+  turn_timeout: z.optional(field.durationMs),
+  check_timeout: z.optional(field.durationMs),
+  stall_turns: z.optional(field.wholeNumber(1)),
+  max_without_progress: z.optional(field.wholeNumber(1)),
+  max_without_completion: z.optional(field.wholeNumber(1)),
+  max_harness_failures: z.optional(field.wholeNumber(1)),
+  max_exhausted_plans: z.optional(field.wholeNumber(1)),
+};
+
+const editInput = z.strictObject({
+  goal_id: field.goalId,
+  objective: z.optional(field.text),
+  ...aims,
+  ...means,
+});
+type EditInput = z.output<typeof editInput>;
+
+export const addGoal = operation({
+  input: z.strictObject({
+    objective: field.text,
+    goal_id: z.optional(field.newGoalId),
+    ...aims,
+    ...means,
+  }),
+  rule(draft, input) {
+    if (Object.keys(given(input)).some((key) => key in means)) {
+      requireOwner(draft.actor, "choose how a goal is run");
+    }
+    const goalId = input.goal_id ?? freshGoalId(draft.state, input.objective);
+    if (draft.state.goals.has(goalId)) {
+      const next = "Choose another --goal-id, or change it with `loopx goal edit`.";
+      throw new Refusal("goal_exists", `There is already a goal ${goalId}.`, next);
+    }
+    const defaults = { ...DEFAULT_SETTINGS, objective: input.objective };
+    const settings = { ...defaults, ...changesTo(defaults, input) };
+    allowCommands(draft, input);
+    draft.emit({ type: "goal_added", goalId, settings });
+    if (draft.actor.kind === "owner") return { message: `Added goal ${goalId}.`, goal_id: goalId };
+    // A new goal brings a new quota, so an agent's waits for the owner's review.
+    draft.emit({ type: "plan_set", goalId, plan: "proposed", proposedCriteria: [] });
+    return {
+      message: `Proposed goal ${goalId}. It runs once the owner approves.`,
+      goal_id: goalId,
+    };
+  },
+});
+
+export const editGoal = operation({
+  ownerOnly: "change a goal",
+  input: editInput,
+  rule(draft, input) {
+    const goal = goalFor(draft, input.goal_id);
+    if (Object.keys(given(input)).every((key) => key === "goal_id")) {
+      throw invalid("No change was given.");
+    }
+    const changes = changesTo(goal, input);
+    allowCommands(draft, input);
+    if (Object.keys(changes).length > 0)
+      draft.emit({ type: "goal_edited", goalId: goal.id, changes });
+    const changed = (["objective", "constraints", "criteria"] as const).filter(
+      (key) => key in changes,
+    );
+    if (changed.length > 0) outdateAcceptance(draft, goal.id);
+    const todos = ofGoal(draft.state.todos, goal.id);
+    const underWay = goal.status !== "done" && goal.plan === "approved";
+    const affected =
+      todos.some((todo) => !isClosed(todo)) || changed.some((key) => key !== "criteria");
+    if (changed.length === 0 || !underWay || !affected) {
+      return { message: `Updated goal ${goal.id}.`, goal_id: goal.id };
+    }
+    oweReplan(draft, goal.id, "owner", `The owner changed the goal's ${changed.join(" and ")}.`);
+    const message = `Updated goal ${goal.id}. The next turn will rethink the plan.`;
+    return { message, goal_id: goal.id };
+  },
+});
+
+/** What the input would really change. A list that is given replaces the old one. */
+function changesTo(current: GoalSettings, input: EditInput): Partial<GoalSettings> {
+  const kept = (hasCommand: boolean): Criterion[] =>
+    current.criteria.filter(({ command }) => (command !== null) === hasCommand);
+  const wanted = given({
+    objective: input.objective,
+    constraints: input.constraints,
+    criteria:
+      (input.accept ?? input.accept_commands) &&
+      criteriaOf(
+        input.accept ?? kept(false).map(({ text }) => text),
+        input.accept_commands ?? kept(true).map(({ text }) => text),
+      ),
+    scope: input.scope,
+    protect: input.protect,
+    harnesses: input.harnesses,
+    agentCommand: input.agent_command,
+    webTools: input.web_tools,
+    userMcp: input.user_mcp,
+    limits: {
+      turnMs: input.turn_timeout ?? current.limits.turnMs,
+      checkMs: input.check_timeout ?? current.limits.checkMs,
+      stallTurns: input.stall_turns ?? current.limits.stallTurns,
+      breaker: {
+        ...current.limits.breaker,
+        ...given({
+          withoutProgress: input.max_without_progress,
+          withoutCompletion: input.max_without_completion,
+          harnessFailures: input.max_harness_failures,
+          exhaustedPlans: input.max_exhausted_plans,
+        }),
+      },
+    },
+  });
+  const differs = ([key, value]: [string, unknown]): boolean =>
+    JSON.stringify(value) !== JSON.stringify(current[key as keyof GoalSettings]);
+  return Object.fromEntries(Object.entries(wanted).filter(differs));
+}
+
+export function criteriaOf(texts: readonly string[], commands: readonly string[]): Criterion[] {
+  return [
+    ...[...new Set(commands)].map((command) => ({ text: command, command })),
+    ...[...new Set(texts)].map((text) => ({ text, command: null })),
+  ];
+}
+
+function allowCommands(draft: Draft, input: EditInput): void {
+  for (const command of [...(input.accept_commands ?? []), input.agent_command]) {
+    draft.allowIfOwner(command);
+  }
+}
+
+const FILLER_WORDS = new Set(["a", "an", "the", "to", "of", "in", "for", "and", "s"]);
+
+function freshGoalId(state: State, objective: string): string {
+  const words = objective.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+  const telling = words.filter((word) => !FILLER_WORDS.has(word)).slice(0, 3);
+  const base = telling.join("-").slice(0, 32) || "goal";
+  let id = base;
+  for (let suffix = 2; state.goals.has(id); suffix += 1) id = `${base}-${suffix}`;
+  return id;
+}
+
+export function refuseIfDone(goal: Goal): void {
+  if (goal.status !== "done") return;
+  const next = "The owner can reopen it by adding a todo.";
+  throw new Refusal("goal_done", `Goal ${goal.id} is done.`, next);
+}
+
+function setStatus(draft: Draft, goalId: string | undefined, status: "active" | "paused"): Goal {
+  const goal = goalFor(draft, goalId);
+  refuseIfDone(goal);
+  if (goal.status !== status) draft.emit({ type: "goal_status_set", goalId: goal.id, status });
+  return goal;
+}
+
+export const pauseGoal = operation({
+  ownerOnly: "pause a goal",
+  input: z.strictObject({ goal_id: field.goalId }),
+  rule(draft, input) {
+    const { id } = setStatus(draft, input.goal_id, "paused");
+    const running = ofGoal(draft.state.turns, id).some(({ runner }) => runner !== null);
+    const rest = running ? " The running turn will finish; Stop ends it now." : "";
+    return { message: `Paused goal ${id}.${rest}`, goal_id: id };
+  },
+});
+
+export const resumeGoal = operation({
+  ownerOnly: "resume a goal",
+  input: z.strictObject({ goal_id: field.goalId }),
+  rule(draft, input) {
+    const { id } = setStatus(draft, input.goal_id, "active");
+    return { message: `Resumed goal ${id}.`, goal_id: id };
+  },
+});
+
+const WINDOW_PROBLEM = `must be more than 0 and at most ${MAX_WINDOW_HOURS}`;
+const AMOUNT_PROBLEM = "must be a number, 0 or more";
+const amount = z.number(AMOUNT_PROBLEM).check(z.gte(0, AMOUNT_PROBLEM));
+
+export const setQuota = operation({
+  ownerOnly: "change the quota",
+  input: z.strictObject({
+    goal_id: field.goalId,
+    slots: z.optional(field.wholeNumber(0)),
+    turns: z.optional(field.wholeNumber(0)),
+    window_hours: z.optional(
+      z
+        .number(WINDOW_PROBLEM)
+        .check(z.gt(0, WINDOW_PROBLEM), z.lte(MAX_WINDOW_HOURS, WINDOW_PROBLEM)),
+    ),
+    minutes: z.nullish(amount),
+    tokens: z.nullish(field.wholeNumber(0)),
+    usd: z.nullish(amount),
+  }),
+  rule(draft, { goal_id, window_hours, ...ceilings }) {
+    const goal = goalFor(draft, goal_id);
+    const changes = given({ ...ceilings, windowHours: window_hours });
+    if (Object.keys(changes).length === 0) throw invalid("No ceiling was given.");
+    const quota = { ...goal.quota, ...changes };
+    draft.emit({ type: "goal_edited", goalId: goal.id, changes: { quota } });
+    return { message: `Updated the quota of ${goal.id}.`, goal_id: goal.id };
+  },
+});

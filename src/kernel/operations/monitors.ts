@@ -1,0 +1,137 @@
+import * as z from "zod/mini";
+import type { Draft } from "../draft";
+import { formatDuration, SECOND_MS } from "../duration";
+import { DEFAULT_MONITOR_LIFE_MS, DEFAULT_POLL_TIMEOUT_MS } from "../limits";
+import type { Goal, MonitorDefinition, Reaction, Trigger } from "../model";
+import { nextOccurrence } from "../rules/schedule";
+import { getMonitor } from "../state";
+import * as field from "./fields";
+import { goalFor, invalid, operation, requireOwner, unclosedTodo } from "./operation";
+import { beginPlanning, requireAgentMayChange } from "./planning";
+
+function parseTrigger(text: string): Trigger | null {
+  if (text === "changed" || text === "fails") return { kind: text };
+  const [, kind, threshold] = /^(above|below):\s*(-?\d*\.?\d+)%?$/.exec(text) ?? [];
+  return kind === "above" || kind === "below" ? { kind, threshold: Number(threshold) } : null;
+}
+
+function parseReaction(text: string): Reaction | null {
+  if (text === "notify" || text === "todo" || text === "replan") return { kind: text };
+  const [kind, list = ""] = text.split(":");
+  const ids = list
+    .toUpperCase()
+    .split(/[\s,]+/)
+    .filter(Boolean);
+  if (kind === "gate") return { kind, blocks: ids };
+  return kind === "resume" && ids[0] && !ids[1] ? { kind, todoId: ids[0] } : null;
+}
+
+const addInput = z.strictObject({
+  goal_id: field.goalId,
+  name: field.text,
+  every: z.optional(field.durationMs),
+  cron: z.optional(field.text),
+  command: z.optional(field.command),
+  prompt: z.optional(field.text),
+  when: z.optional(field.parsed(parseTrigger, "must be changed, fails, above:N or below:N")),
+  reactions: field.list(
+    field.parsed(parseReaction, "must be notify, todo, replan, gate, gate:TODO or resume:TODO"),
+  ),
+  for: z.optional(field.durationMs),
+  timeout: z.optional(field.durationMs),
+  stall_after: z.optional(field.durationMs),
+});
+type AddInput = z.output<typeof addInput>;
+
+export const addMonitor = operation({
+  input: addInput,
+  rule(draft, input) {
+    const reactions = input.reactions?.length ? input.reactions : [{ kind: "notify" } as const];
+    const named = reactions.flatMap(todosNamedBy);
+    const goal = goalFor(draft, input.goal_id, named[0]);
+    for (const id of named) unclosedTodo(draft, goal.id, id);
+    const monitor = define(draft, goal, input, reactions);
+    beginPlanning(draft, goal.id);
+    draft.allowIfOwner(monitor.command);
+    draft.emit({ type: "monitor_added", monitor });
+    for (const reaction of reactions) {
+      if (reaction.kind !== "resume") continue;
+      requireAgentMayChange(draft, unclosedTodo(draft, goal.id, reaction.todoId));
+      const deferral = { until: "monitor", monitorId: monitor.id } as const;
+      draft.emit({
+        type: "todo_status_set",
+        todoId: reaction.todoId,
+        status: "deferred",
+        deferral,
+      });
+    }
+    const waits = monitor.command !== null && !draft.machine.isAllowed(monitor.command);
+    const life = formatDuration(monitor.expiresAt - draft.now);
+    const start = waits ? "once the owner allows its command" : "while autopilot runs";
+    const message = `Added ${monitor.id}. It watches for ${life}, ${start}.`;
+    return { message, monitor_id: monitor.id, goal_id: goal.id };
+  },
+});
+
+function todosNamedBy(reaction: Reaction): readonly string[] {
+  return reaction.kind === "gate"
+    ? reaction.blocks
+    : reaction.kind === "resume"
+      ? [reaction.todoId]
+      : [];
+}
+
+function define(
+  draft: Draft,
+  goal: Goal,
+  input: AddInput,
+  reactions: Reaction[],
+): MonitorDefinition {
+  const { now } = draft;
+  const { command = null, prompt = null, when = { kind: "changed" } } = input;
+  if ((command === null) === (prompt === null))
+    throw invalid("Give a command or a prompt, not both.");
+  if (prompt !== null && input.when)
+    throw invalid("A prompt is its own trigger; leave out --when.");
+  const schedule = scheduleOf(input, now);
+  // A change needs something to compare with, so that poll comes at once even on a cron schedule.
+  const atOnce = "everyMs" in schedule || (command !== null && when.kind === "changed");
+  return {
+    id: draft.nextId("M"),
+    goalId: goal.id,
+    name: input.name,
+    schedule,
+    command,
+    prompt,
+    when,
+    reactions,
+    timeoutMs: input.timeout ?? DEFAULT_POLL_TIMEOUT_MS,
+    expiresAt: now + (input.for ?? DEFAULT_MONITOR_LIFE_MS),
+    stallsAt: input.stall_after === undefined ? null : now + input.stall_after,
+    dueAt: atOnce ? now : (nextOccurrence(schedule, now) ?? now),
+  };
+}
+
+function scheduleOf({ every, cron }: AddInput, now: number): MonitorDefinition["schedule"] {
+  if (every !== undefined && cron === undefined) {
+    if (every < SECOND_MS) throw invalid("A monitor polls at most once a second.");
+    return { everyMs: every };
+  }
+  if (cron === undefined || every !== undefined) throw invalid("Give --every or --cron, not both.");
+  if (nextOccurrence({ cron }, now) !== null) return { cron };
+  throw invalid(`"${cron}" is not a cron schedule that will ever occur. Try "*/5 * * * *".`);
+}
+
+export const removeMonitor = operation({
+  input: z.strictObject({ goal_id: field.goalId, monitor_id: field.id }),
+  rule(draft, { monitor_id: monitorId }) {
+    const monitor = getMonitor(draft.state, monitorId);
+    goalFor(draft, monitor.goalId);
+    if (monitor.reactions.some(({ kind }) => kind !== "resume")) {
+      requireOwner(draft.actor, "remove a monitor that does more than resume a todo");
+    }
+    const reason = `${draft.actorName} removed it`;
+    if (monitor.live) draft.emit({ type: "monitor_ended", monitorId, reason });
+    return { message: `Removed ${monitorId}.`, monitor_id: monitorId };
+  },
+});

@@ -1,0 +1,122 @@
+import type * as z from "zod/mini";
+import type { Rule } from "../decide";
+import type { Draft } from "../draft";
+import type { Actor, Goal, Todo } from "../model";
+import { Refusal } from "../refusal";
+import { getGoal, getTodo, isClosed, resolveGoal } from "../state";
+import { oneLine } from "../text";
+
+/** Every result says in a sentence what happened; its other keys are part of the JSON contract. */
+export interface Receipt {
+  readonly message: string;
+}
+
+/** One thing a caller can do, defined once for the CLI, MCP, the palette and the board. */
+export interface Operation<Schema extends z.ZodMiniType = z.ZodMiniType, Result = Receipt> {
+  readonly input: Schema;
+  /** Validates the input, and gives the rule to commit. */
+  ruleFor(input: unknown): Rule<Result>;
+}
+
+interface Definition<Schema extends z.ZodMiniType, Result> {
+  /** Completes "Only the owner may …". Without it, agents may call the operation too. */
+  readonly ownerOnly?: string;
+  /** Whether a prompt monitor's read-only turn may call it. */
+  readonly observes?: boolean;
+  readonly input: Schema;
+  rule(draft: Draft, input: z.output<Schema>): Result;
+}
+
+export function operation<Schema extends z.ZodMiniType, Result extends Receipt>(
+  definition: Definition<Schema, Result>,
+): Operation<Schema, Result> {
+  return {
+    input: definition.input,
+    ruleFor(raw) {
+      const input = validate(definition.input, raw);
+      return (draft) => {
+        if (definition.ownerOnly) requireOwner(draft.actor, definition.ownerOnly);
+        admit(draft, definition.observes ?? false);
+        return definition.rule(draft, input);
+      };
+    },
+  };
+}
+
+export function validate<Schema extends z.ZodMiniType>(
+  schema: Schema,
+  raw: unknown,
+): z.output<Schema> {
+  const result = schema.safeParse(raw, { reportInput: true });
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  if (issue?.code === "unrecognized_keys") {
+    const where = issue.path.length > 0 ? ` in ${issue.path.join(".")}` : "";
+    throw invalid(`There is no field "${oneLine(issue.keys.join('", "'), 80)}"${where}.`);
+  }
+  const field =
+    issue?.path
+      .join(".")
+      .replace(/\.\d+$/, "")
+      .replaceAll("_", " ") || "input";
+  const given = typeof issue?.input === "string" || typeof issue?.input === "number";
+  const value = given ? oneLine(String(issue.input), 60) : "";
+  const problem = issue?.message === "Invalid input" ? "has the wrong shape" : issue?.message;
+  throw invalid(`The ${field} ${problem}${value && ` (got "${value}")`}.`);
+}
+
+export function invalid(message: string): Refusal {
+  return new Refusal("invalid_input", message, "Correct it and try again. Nothing was changed.");
+}
+
+export function requireOwner(actor: Actor, deed: string): void {
+  if (actor.kind !== "agent") return;
+  throw new Refusal(
+    "owner_only",
+    `Only the owner may ${deed}. You count as agent ${actor.id} because ${actor.because}.`,
+    "An agent can ask with `loopx gate open`. The owner can do it in the editor or a plain shell.",
+  );
+}
+
+/** Fences a settled turn, and notes that a live one has written back. */
+function admit(draft: Draft, observes: boolean): void {
+  const { actor, state } = draft;
+  const turns = draft.ownTurns();
+  if (actor.kind === "agent" && actor.turnId !== null && turns.length === 0) {
+    throw new Refusal("turn_ended", `Turn ${actor.turnId} has ended.`, "Stop working and exit.");
+  }
+  for (const turn of turns) {
+    if (turn.subject.kind === "monitor" && !observes) {
+      throw new Refusal("not_your_turn", "This turn only observes.", "Add evidence, or exit.");
+    }
+    draft.mark(turn.id, "wrote_back");
+    if (turn.runner) continue;
+    const expiresAt = draft.now + getGoal(state, turn.goalId).limits.turnMs;
+    draft.emit({ type: "turn_renewed", turnId: turn.id, expiresAt });
+  }
+}
+
+/** The goal that a change is meant for. A launched turn may change only its own. */
+export function goalFor(draft: Draft, goalId: string | undefined, todoId?: string): Goal {
+  const goal = resolveGoal(draft.state, draft.actor, goalId, todoId);
+  const [turn] = draft.ownTurns();
+  if (!turn?.runner || turn.goalId === goal.id) return goal;
+  const message = `This turn is for goal ${turn.goalId}, not ${goal.id}.`;
+  throw new Refusal("not_your_turn", message, "Keep to this turn's goal.");
+}
+
+export function unclosedTodo(draft: Draft, goalId: string | undefined, todoId: string): Todo {
+  goalFor(draft, goalId, todoId);
+  const todo = getTodo(draft.state, todoId);
+  if (!isClosed(todo)) return todo;
+  const next = todo.successors
+    ? `Use ${todo.successors.join(" or ")}, which replaced it.`
+    : `The owner can reopen it: \`loopx todo reopen ${todo.id}\`.`;
+  throw new Refusal("todo_closed", `${todo.id} is already ${todo.status}.`, next);
+}
+
+/** Drops the keys that were not given, so that they overwrite nothing. */
+export function given<T extends object>(fields: T): { [K in keyof T]?: Exclude<T[K], undefined> } {
+  const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(entries) as { [K in keyof T]?: Exclude<T[K], undefined> };
+}

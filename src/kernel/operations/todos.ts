@@ -1,0 +1,140 @@
+import * as z from "zod/mini";
+import type { Draft } from "../draft";
+import type { Deferral, Todo } from "../model";
+import { Refusal } from "../refusal";
+import { clearStall } from "../rules/effects";
+import { getGoal, getTodo } from "../state";
+import * as field from "./fields";
+import { writeNote } from "./notes";
+import { given, goalFor, invalid, operation, requireOwner, unclosedTodo } from "./operation";
+import {
+  addTodoTo,
+  beginPlanning,
+  knownTodos,
+  newTodoFields,
+  refuseCycle,
+  replaceTodo,
+  requireAgentMayChange,
+  requireNoWiderScope,
+  retireTodo,
+} from "./planning";
+
+export const addTodo = operation({
+  input: z.strictObject({ goal_id: field.goalId, ...newTodoFields }),
+  rule(draft, input) {
+    const goal = goalFor(draft, input.goal_id, input.after?.[0]);
+    beginPlanning(draft, goal.id);
+    draft.allowIfOwner(input.check);
+    const todoId = addTodoTo(draft, goal, input);
+    const waits = input.check !== undefined && !draft.machine.isAllowed(input.check);
+    const message = `Added ${todoId}.${waits ? " Its check runs once the owner allows it." : ""}`;
+    return { message, todo_id: todoId, goal_id: goal.id };
+  },
+});
+
+const updateInput = z.strictObject({
+  goal_id: field.goalId,
+  todo_id: field.id,
+  ...newTodoFields,
+  text: z.optional(field.text),
+  /** Null removes the check. */
+  check: z.nullish(field.command),
+  status: z.optional(field.oneOf(["open", "blocked", "deferred"])),
+  reason: z.optional(field.text),
+  for: z.optional(field.durationMs),
+});
+type UpdateInput = z.output<typeof updateInput>;
+
+export const updateTodo = operation({
+  input: updateInput,
+  rule(draft, input) {
+    const todo = unclosedTodo(draft, input.goal_id, input.todo_id);
+    requireAgentMayChange(draft, todo);
+    const { text, priority, check, scope } = input;
+    const goal = getGoal(draft.state, todo.goalId);
+    const after = input.after && knownTodos(draft.state, goal, input.after);
+    const changes = given({ text, priority, after, check, scope });
+    const status = input.status ?? (input.for === undefined ? undefined : "deferred");
+    if (Object.keys(changes).length === 0 && !status) throw invalid("No change was given.");
+    requireAuthority(draft, todo, input);
+    draft.allowIfOwner(check);
+    if (Object.keys(changes).length > 0)
+      draft.emit({ type: "todo_edited", todoId: todo.id, changes });
+    if (after) refuseCycle(draft.state, todo.id);
+    if (status) setStatus(draft, todo, status, input);
+    if (draft.actor.kind === "owner") clearStall(draft, todo.id);
+    return { message: `Updated ${todo.id}.`, todo_id: todo.id };
+  },
+});
+
+function requireAuthority(draft: Draft, todo: Todo, input: UpdateInput): void {
+  const { actor } = draft;
+  if (input.check !== undefined && todo.check !== null && input.check !== todo.check) {
+    requireOwner(actor, `change or remove the check of ${todo.id}`);
+  }
+  if (input.after && todo.after.some((id) => !input.after?.includes(id))) {
+    requireOwner(actor, `remove a dependency of ${todo.id}`);
+  }
+  if (input.text && todo.addedBy === "owner") requireOwner(actor, "reword the owner's todo");
+  if (input.status === "open") requireOwner(actor, `unblock ${todo.id}`);
+  requireNoWiderScope(draft, todo, input.scope);
+}
+
+function setStatus(draft: Draft, todo: Todo, status: Todo["status"], input: UpdateInput): void {
+  if (input.for !== undefined && status !== "deferred") {
+    throw invalid("Only a deferred todo can have a length of time.");
+  }
+  const until: Deferral =
+    input.for === undefined ? { until: "owner" } : { until: "time", at: draft.now + input.for };
+  const deferral = status === "deferred" ? until : undefined;
+  draft.emit({ type: "todo_status_set", todoId: todo.id, status, reason: input.reason, deferral });
+}
+
+export const supersedeTodo = operation({
+  input: z.strictObject({
+    goal_id: field.goalId,
+    todo_id: field.id,
+    text: field.list(field.text),
+    reason: z.optional(field.text),
+  }),
+  rule(draft, input) {
+    const todo = unclosedTodo(draft, input.goal_id, input.todo_id);
+    if (!input.text?.length) throw invalid("The text of the todo that replaces it is missing.");
+    beginPlanning(draft, todo.goalId);
+    const replacements = input.text.map((text) => ({ text }));
+    const successors = replaceTodo(draft, todo, replacements, input.reason);
+    const message = `Replaced ${todo.id} with ${successors.join(", ")}.`;
+    return { message, todo_id: successors[0], superseded: todo.id, successors };
+  },
+});
+
+export const cancelTodo = operation({
+  ownerOnly: "cancel a todo outside a replan",
+  input: z.strictObject({
+    goal_id: field.goalId,
+    todo_id: field.id,
+    reason: z.optional(field.text),
+  }),
+  rule(draft, input) {
+    const todo = unclosedTodo(draft, input.goal_id, input.todo_id);
+    retireTodo(draft, todo, input.reason);
+    return { message: `Cancelled ${todo.id}.`, todo_id: todo.id };
+  },
+});
+
+export const reopenTodo = operation({
+  ownerOnly: "reopen a todo",
+  input: z.strictObject({ goal_id: field.goalId, todo_id: field.id, note: z.optional(field.text) }),
+  rule(draft, input) {
+    const goal = goalFor(draft, input.goal_id, input.todo_id);
+    const todo = getTodo(draft.state, input.todo_id);
+    if (todo.successors) unclosedTodo(draft, goal.id, todo.id);
+    if (todo.status === "open" && !todo.turnsWithoutProgress) {
+      throw new Refusal("todo_not_closed", `${todo.id} is already open.`, "Nothing needs doing.");
+    }
+    beginPlanning(draft, goal.id);
+    draft.emit({ type: "todo_status_set", todoId: todo.id, status: "open" });
+    if (input.note) writeNote(draft, goal.id, todo.id, input.note);
+    return { message: `Reopened ${todo.id}.`, todo_id: todo.id };
+  },
+});

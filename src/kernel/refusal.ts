@@ -1,0 +1,74 @@
+/** Programs match on these, so a code is never renamed. */
+export type RefusalCode =
+  | "usage"
+  | "invalid_input"
+  | "owner_only"
+  | "not_connected"
+  | "goal_required"
+  | "goal_exists"
+  | "goal_done"
+  | "wrong_goal"
+  | "unknown_goal"
+  | "unknown_todo"
+  | "unknown_gate"
+  | "unknown_turn"
+  | "unknown_monitor"
+  | "unknown_note"
+  | "unknown_alert"
+  | "gate_required"
+  | "gate_closed"
+  | "unknown_choice"
+  | "dependency_cycle"
+  | "todo_closed"
+  | "todo_not_closed"
+  | "todo_not_runnable"
+  | "todo_gated"
+  | "already_claimed"
+  | "not_claimed"
+  | "not_your_turn"
+  | "turn_ended"
+  | "should_not_run"
+  | "check_failed"
+  | "command_not_allowed"
+  | "notes_full"
+  | "replan_noop"
+  | "harness_missing"
+  | "harness_logged_out"
+  | "turn_failed"
+  | "journal_damaged"
+  | "newer_format"
+  | "journal_busy"
+  | "io_error"
+  | "internal_error";
+
+/** An expected "no": what is wrong, and what to do about it. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: RefusalCode,
+    message: string,
+    readonly next: string,
+    /** Extra keys for the JSON form. */
+    readonly facts: object = {},
+  ) {
+    super(message);
+  }
+
+  /** Gives any thrown value the same shape, so that each shell reports errors in one way. */
+  static from(error: unknown): Refusal {
+    if (error instanceof Refusal) return error;
+    const message = error instanceof Error ? error.message : String(error);
+    return error instanceof Error && "syscall" in error
+      ? new Refusal("io_error", message, "Check the path, its permissions and free disk space.")
+      : new Refusal("internal_error", message, "This is a bug in LoopX. Please report it.");
+  }
+
+  toJSON(): object {
+    return {
+      ok: false,
+      error_code: this.code,
+      error: this.message,
+      next: this.next,
+      ...this.facts,
+    };
+  }
+}

@@ -1,0 +1,71 @@
+import type { Draft } from "../draft";
+import type { Alert, Evidence, Gate, ReplanCause, Todo } from "../model";
+import { getGoal, getTodo } from "../state";
+
+// Small steps that several rules share.
+
+type GateFields = Pick<Gate, "goalId" | "kind" | "question"> & Partial<Omit<Gate, "id">>;
+
+export function openGate(draft: Draft, fields: GateFields): string {
+  const id = draft.nextId("G");
+  const blank = { details: [], options: [], blocksGoal: false, blocks: [], commands: [] };
+  draft.emit({ type: "gate_opened", gate: { id, ...blank, openedBy: "loopx", ...fields } });
+  return id;
+}
+
+type EvidenceFields = Pick<Evidence, "goalId" | "kind" | "text" | "by"> & Partial<Evidence>;
+
+export function addEvidence(draft: Draft, fields: EvidenceFields, { news = false } = {}): Evidence {
+  const evidence = { id: draft.nextId("E"), todoId: null, output: null, tree: null, ...fields };
+  draft.emit({ type: "evidence_added", goalId: evidence.goalId, evidence, news });
+  return evidence;
+}
+
+/** Says nothing twice: an alert that the owner has not yet dismissed is enough. */
+export function raiseAlert(draft: Draft, goalId: string, kind: Alert["kind"], text: string): void {
+  if (getGoal(draft.state, goalId).alerts.some((alert) => alert.text === text)) return;
+  draft.emit({ type: "alert_raised", goalId, alert: { id: draft.nextId("A"), kind, text } });
+}
+
+export function oweReplan(
+  draft: Draft,
+  goalId: string,
+  trigger: ReplanCause["trigger"],
+  text: string,
+): void {
+  const turnId = draft.ownTurns(goalId)[0]?.id ?? null;
+  draft.emit({ type: "replan_owed", goalId, cause: { trigger, text, turnId } });
+}
+
+export function finishTodo(draft: Draft, todo: Todo, { id, kind, text, by, tree }: Evidence): void {
+  const evidence = { id, kind, text, by, tree };
+  draft.emit({ type: "todo_status_set", todoId: todo.id, status: "done", evidence });
+  const streaks = { withoutProgress: 0, withoutCompletion: 0 };
+  draft.emit({ type: "streaks_counted", goalId: todo.goalId, streaks });
+}
+
+/** Gives a stalled todo a fresh start, after something has changed that could help. */
+export function clearStall(draft: Draft, todoId: string): void {
+  if (!getTodo(draft.state, todoId).turnsWithoutProgress) return;
+  draft.emit({ type: "todo_stall_counted", todoId, turnsWithoutProgress: 0 });
+}
+
+export function outdateAcceptance(draft: Draft, goalId: string): void {
+  if (!getGoal(draft.state, goalId).acceptance?.final) return;
+  draft.emit({ type: "acceptance_outdated", goalId });
+}
+
+/** Records a replan. A launched turn answers only the causes that it was told of or raised. */
+export function recordReplan(draft: Draft, goalId: string, reason: string, turnId?: string): void {
+  const turn = draft.state.turns.get(turnId ?? "");
+  const answeredSeqs = getGoal(draft.state, goalId)
+    .replanCauses.filter(
+      (cause) => !turn?.runner || cause.seq <= turn.startedSeq || cause.turnId === turn.id,
+    )
+    .map(({ seq }) => seq);
+  draft.emit({ type: "replanned", goalId, reason, answeredSeqs });
+  for (const { id, goalId: owner, stallsAt } of draft.state.monitors.values()) {
+    if (owner !== goalId || stallsAt === null || stallsAt > draft.now) continue;
+    draft.emit({ type: "monitor_stall_answered", monitorId: id });
+  }
+}

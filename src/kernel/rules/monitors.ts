@@ -1,0 +1,143 @@
+import type { Draft } from "../draft";
+import type { Evidence, Monitor, Reaction } from "../model";
+import { getGoal, getMonitor, getTodo, isClosed, ofGoal } from "../state";
+import { oneLine } from "../text";
+import { addEvidence, openGate, outdateAcceptance, oweReplan, raiseAlert } from "./effects";
+import type { Poll } from "./schedule";
+import { dependenciesOf } from "./standing";
+
+/** What a monitor's command did. */
+export interface Observation {
+  /** Null if it timed out or could not be started. */
+  readonly exitCode: number | null;
+  /** The end of stdout alone, which is what a monitor watches. */
+  readonly stdout: string;
+  /** A hash of all of stdout. */
+  readonly digest: string;
+  /** The end of both streams, and why it did not finish if it did not. */
+  readonly output: string;
+}
+
+type Reading =
+  | { readonly problem: string }
+  | { readonly reading: string; readonly fires: boolean; readonly summary: string };
+
+/** Emits nothing for a poll that changes nothing, which keeps it out of the journal. */
+export function observe(draft: Draft, monitorId: string, seen: Observation): Poll["result"] {
+  const monitor = getMonitor(draft.state, monitorId);
+  if (!monitor.live || getGoal(draft.state, monitor.goalId).status !== "active") return "unchanged";
+  const result = read(monitor, seen);
+  if ("problem" in result) {
+    if (monitor.broken !== null) return "broken";
+    draft.emit({ type: "monitor_broke", monitorId, problem: result.problem });
+    const text = `${titleOf(monitor)} cannot poll: ${result.problem}`;
+    raiseAlert(draft, monitor.goalId, "monitor", text);
+    return "broken";
+  }
+  const changed = result.reading !== monitor.reading;
+  if (!changed && monitor.broken === null) return "unchanged";
+  draft.emit({ type: "monitor_read", monitorId, reading: result.reading });
+  if (changed && result.fires) {
+    const text = `${titleOf(monitor)}: ${result.summary}`;
+    const fields = { goalId: monitor.goalId, text, output: seen.output, by: "loopx" };
+    trigger(draft, monitor, addEvidence(draft, { ...fields, kind: "verified" }, { news: true }));
+  }
+  return "changed";
+}
+
+/** The shell's codes for a command that it could not run at all; 9009 is cmd.exe's. */
+const NOT_RUN = [126, 127, 9009];
+
+function read({ when, reading: previous }: Monitor, seen: Observation): Reading {
+  const { exitCode, stdout, output } = seen;
+  const said = oneLine(output.trim().split("\n").at(-1) ?? "");
+  if (exitCode === null) return { problem: said };
+  if (when.kind === "fails" && !NOT_RUN.includes(exitCode)) {
+    const fires = exitCode !== 0;
+    return {
+      reading: String(fires),
+      fires,
+      summary: `the command failed with exit code ${exitCode}.`,
+    };
+  }
+  if (exitCode !== 0) return { problem: `exit code ${exitCode}. ${said}`.trim() };
+  if (!("threshold" in when)) {
+    const summary = `the output changed to "${oneLine(stdout, 120)}".`;
+    return { reading: seen.digest, fires: previous !== null, summary };
+  }
+  const last = stdout.trim().split("\n").at(-1)?.trim() ?? "";
+  const number = /^([-+]?\d*\.?\d+(?:e[-+]?\d+)?)\s*%?$/i.exec(last)?.[1];
+  if (number === undefined) {
+    return {
+      problem: `its last line must be a plain number such as 2.5, not "${oneLine(last, 60)}".`,
+    };
+  }
+  const value = Number(number);
+  const fires = when.kind === "above" ? value > when.threshold : value < when.threshold;
+  return { reading: String(fires), fires, summary: `${value} is ${when.kind} ${when.threshold}.` };
+}
+
+function titleOf({ id, name }: Monitor): string {
+  return `Monitor ${id} (${oneLine(name, 80)})`;
+}
+
+export function trigger(draft: Draft, monitor: Monitor, evidence: Evidence): void {
+  draft.emit({
+    type: "monitor_triggered",
+    monitorId: monitor.id,
+    text: oneLine(evidence.text, 600),
+  });
+  outdateAcceptance(draft, monitor.goalId);
+  for (const reaction of monitor.reactions) react(draft, monitor, reaction, evidence);
+}
+
+/** A monitor that fires again before it is answered adds no second todo, gate or replan. */
+function react(draft: Draft, monitor: Monitor, reaction: Reaction, evidence: Evidence): void {
+  const { state } = draft;
+  const { goalId } = monitor;
+  const title = titleOf(monitor);
+  const news = `${oneLine(evidence.text, 400)} (${evidence.id})`;
+  switch (reaction.kind) {
+    case "notify":
+      raiseAlert(draft, goalId, "monitor", news);
+      return;
+    case "replan": {
+      const replanning = ofGoal(state.turns, goalId).some(
+        ({ subject }) => subject.kind === "replan",
+      );
+      const owed = getGoal(state, goalId).replanCauses.some(({ text }) => text.startsWith(title));
+      if (!owed || replanning)
+        oweReplan(draft, goalId, "evidence", `${title} fired (${evidence.id}).`);
+      return;
+    }
+    case "resume":
+      draft.emit({ type: "todo_status_set", todoId: reaction.todoId, status: "open" });
+      return;
+    case "todo": {
+      const text = `Respond to ${title}`;
+      const waiting = ofGoal(state.todos, goalId).some(
+        (todo) => todo.text === text && !isClosed(todo) && !todo.claimedBy,
+      );
+      if (waiting) return;
+      const fields = { text, priority: "P1", after: [], check: null, scope: [] } as const;
+      draft.emit({
+        type: "todo_added",
+        todoId: draft.nextId("T"),
+        goalId,
+        addedBy: "loopx",
+        fields,
+      });
+      return;
+    }
+    case "gate": {
+      const question = `${title} fired. May the work go on?`;
+      const earlier = ofGoal(state.gates, goalId).find((gate) => gate.question === question);
+      if (earlier) draft.emit({ type: "gate_withdrawn", gateId: earlier.id });
+      const blocks = dependenciesOf(state, reaction.blocks)
+        .map(({ id }) => id)
+        .filter((id) => !isClosed(getTodo(state, id)));
+      const blocksGoal = reaction.blocks.length === 0;
+      openGate(draft, { goalId, kind: "question", question, details: [news], blocks, blocksGoal });
+    }
+  }
+}

@@ -1,0 +1,59 @@
+import { HOUR_MS, MINUTE_MS } from "../duration";
+import type { Context, Goal, Spend } from "../model";
+import { ofGoal } from "../state";
+
+const COST = {
+  slots: (spend) => (spend.slot ? 1 : 0),
+  turns: () => 1,
+  minutes: (spend) => spend.activeMs / MINUTE_MS,
+  tokens: (spend) => spend.tokens ?? 0,
+  usd: (spend) => spend.usd ?? 0,
+} satisfies Record<string, (spend: Spend) => number>;
+
+export type Ceiling = keyof typeof COST;
+const CEILINGS = Object.keys(COST) as Ceiling[];
+
+/** Oldest first. A running turn holds a slot until it settles, however long that takes. */
+export function spendingInWindow({ state, now }: Context, goal: Goal): Spend[] {
+  const since = now - goal.quota.windowHours * HOUR_MS;
+  const running = ofGoal(state.turns, goal.id).map(({ startedAt }) => ({
+    startedAt: startedAt > since ? startedAt : now,
+    slot: true,
+    activeMs: 0,
+    tokens: 0,
+    usd: 0,
+  }));
+  return [...goal.spending.filter(({ startedAt }) => startedAt > since), ...running].sort(
+    (a, b) => a.startedAt - b.startedAt,
+  );
+}
+
+export function spent(spending: readonly Spend[], ceiling: Ceiling): number {
+  return spending.reduce((total, spend) => total + COST[ceiling](spend), 0);
+}
+
+export interface Throttle {
+  readonly ceiling: Ceiling;
+  /** Null when only the owner can end it, because the ceiling is zero. */
+  readonly endsAt: number | null;
+}
+
+/** The used-up ceiling that holds the goal longest, if any. */
+export function throttleOf(context: Context, goal: Goal): Throttle | null {
+  const spending = spendingInWindow(context, goal);
+  const throttles = CEILINGS.flatMap((ceiling): Throttle[] => {
+    const limit = goal.quota[ceiling];
+    if (limit === null || spent(spending, ceiling) < limit) return [];
+    if (limit === 0) return [{ ceiling, endsAt: null }];
+    // There is room again once the newest spend that fills the ceiling has left the window.
+    let newer = 0;
+    const filler = spending.findLast((spend) => {
+      newer += COST[ceiling](spend);
+      return newer >= limit;
+    });
+    const startedAt = (filler ?? spending[0])?.startedAt ?? context.now;
+    return [{ ceiling, endsAt: Math.ceil(startedAt + goal.quota.windowHours * HOUR_MS) }];
+  });
+  const end = ({ endsAt }: Throttle): number => endsAt ?? Number.MAX_SAFE_INTEGER;
+  return throttles.sort((a, b) => end(b) - end(a))[0] ?? null;
+}

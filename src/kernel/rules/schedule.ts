@@ -1,0 +1,44 @@
+import { Cron } from "croner";
+import { HOUR_MS } from "../duration";
+import type { Monitor, PollRecord } from "../model";
+
+const POLLS_BEFORE_SLOWING = 3;
+const MAX_SLOWDOWN = 4;
+const KEPT_GAPS = 10;
+
+/** Null if a cron schedule is malformed or never occurs again. Cron uses the local time zone. */
+export function nextOccurrence(schedule: Monitor["schedule"], after: number): number | null {
+  if ("everyMs" in schedule) return after + schedule.everyMs;
+  try {
+    return new Cron(schedule.cron).nextRun(new Date(after))?.getTime() ?? null;
+  } catch {
+    return null;
+  }
+}
+
+export interface Poll {
+  readonly startedAt: number;
+  readonly endedAt: number;
+  readonly result: "changed" | "unchanged" | "broken";
+}
+
+/** The next poll counts from this one, so missed polls are shown as a gap and never caught up. */
+export function recordPoll(monitor: Monitor, previous: PollRecord | null, poll: Poll): PollRecord {
+  const dueAt = previous?.nextAt ?? monitor.dueAt;
+  const missed = poll.startedAt >= (nextOccurrence(monitor.schedule, dueAt) ?? Infinity);
+  const gap = missed ? [{ from: dueAt, to: poll.startedAt }] : [];
+  const unchangedPolls = poll.result === "unchanged" ? (previous?.unchangedPolls ?? 0) + 1 : 0;
+  return {
+    lastSuccessAt: poll.result === "broken" ? (previous?.lastSuccessAt ?? null) : poll.startedAt,
+    nextAt: nextAfter(monitor, poll.endedAt, unchangedPolls),
+    unchangedPolls,
+    gaps: [...(previous?.gaps ?? []), ...gap].slice(-KEPT_GAPS),
+  };
+}
+
+/** A quiet watch slows down, up to a cap. A threshold or a cron schedule keeps its pace. */
+function nextAfter({ schedule, when, expiresAt }: Monitor, at: number, unchanged: number): number {
+  if ("cron" in schedule || "threshold" in when) return nextOccurrence(schedule, at) ?? expiresAt;
+  const slowdown = Math.min(2 ** Math.floor(unchanged / POLLS_BEFORE_SLOWING), MAX_SLOWDOWN);
+  return at + Math.min(schedule.everyMs * slowdown, Math.max(schedule.everyMs, HOUR_MS));
+}

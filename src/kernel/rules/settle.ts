@@ -1,0 +1,178 @@
+import type { Draft } from "../draft";
+import { formatDuration, MINUTE_MS } from "../duration";
+import { RESERVATION_MS } from "../limits";
+import { type Outcome, PROGRESS, type Todo, type Turn, type TurnResult } from "../model";
+import { getGoal, getMonitor, getTodo, getTurn, isClosed, todoIdOf } from "../state";
+import { listSome, oneLine } from "../text";
+import { addEvidence, finishTodo, outdateAcceptance, raiseAlert, recordReplan } from "./effects";
+import { nextOccurrence } from "./schedule";
+
+/** How the harness ended, which together with what the agent wrote back gives the outcome. */
+export type Ending =
+  "exited" | "error" | "logged_out" | "usage_limit" | "offline" | "timed_out" | "stopped" | "lost";
+
+export interface TurnReport extends Partial<Omit<TurnResult, "outcome">> {
+  readonly ending: Ending;
+  readonly resetsAt?: number | null;
+  /** The agent to hand the todo to if this harness cannot go on. */
+  readonly failoverTo?: string | null;
+}
+
+const OUTCOME_OF_ENDING: Record<Exclude<Ending, "exited">, Outcome> = {
+  error: "failed",
+  logged_out: "failed",
+  offline: "failed",
+  usage_limit: "rate_limited",
+  timed_out: "timed_out",
+  stopped: "stopped",
+  lost: "lost",
+};
+
+export function isProgress(outcome: Outcome): boolean {
+  return PROGRESS.some((progress) => progress === outcome);
+}
+
+export function settleTurn(draft: Draft, turnId: string, report: TurnReport): TurnResult {
+  const turn = getTurn(draft.state, turnId);
+  const todoId = todoIdOf(turn);
+  if (todoId) closeIfUnchecked(draft, getTodo(draft.state, todoId), report.changes?.after ?? null);
+  const todo = todoId ? getTodo(draft.state, todoId) : null;
+  const result: TurnResult = {
+    outcome: outcomeOf(turn, todo, report),
+    detail: report.detail ?? "",
+    activeMs: report.activeMs ?? Math.max(0, Math.min(draft.now, turn.expiresAt) - turn.startedAt),
+    tokens: report.tokens ?? null,
+    usd: report.usd ?? null,
+    changes: report.changes ?? null,
+    denied: report.denied ?? [],
+  };
+  if (turn.subject.kind === "replan") settleReplan(draft, turn, result);
+  if (turn.subject.kind === "monitor") reschedule(draft, turn.subject.monitorId);
+  const neverRan = report.ending === "logged_out" && !result.tokens;
+  const spent = isProgress(result.outcome) ? "slot" : neverRan ? "nothing" : "turn";
+  draft.emit({ type: "turn_settled", turnId, result, spent });
+  if (todo && !isClosed(todo)) leaveUnfinished(draft, turn, todo, result, report);
+  if (isCounted(turn, report)) countStreaks(draft, turn, result);
+  updateBackoff(draft, turn, report);
+  for (const { call, remedy } of result.denied.slice(0, 3)) {
+    raiseAlert(
+      draft,
+      turn.goalId,
+      "denied",
+      `${turn.agentId} was denied ${oneLine(call)}. ${remedy}`,
+    );
+  }
+  return result;
+}
+
+/** A todo with no check closes on its holder's word, shown as a claim. */
+export function closeIfUnchecked(draft: Draft, todo: Todo, tree: string | null): void {
+  if (!todo.completion || todo.check !== null) return;
+  const claim = { goalId: todo.goalId, todoId: todo.id, ...todo.completion, tree };
+  finishTodo(draft, todo, addEvidence(draft, { ...claim, kind: "claimed" }));
+}
+
+function outcomeOf(
+  { subject, marks, runner }: Turn,
+  todo: Todo | null,
+  report: TurnReport,
+): Outcome {
+  if (todo?.status === "done") return "completed";
+  if (marks.includes("check_failed")) return "check_failed";
+  if (report.ending !== "exited") return OUTCOME_OF_ENDING[report.ending];
+  if (subject.kind === "monitor") return "observed";
+  // A completion that is still unchecked waits at a command gate.
+  if (marks.includes("asked") || todo?.completion) return "asked";
+  if (marks.includes("replanned")) return "replanned";
+  if (subject.kind === "replan") return "replan_noop";
+  // LoopX takes no checkpoints for a self-driven turn, so its handoff stands in for changed files.
+  const progressed = runner ? (report.changes?.count ?? 0) > 0 : marks.includes("handed_off");
+  return progressed ? "progressed" : "no_progress";
+}
+
+function settleReplan(draft: Draft, turn: Turn, { outcome, detail, changes }: TurnResult): void {
+  const { goalId } = turn;
+  if (turn.marks.includes("replanned") || turn.marks.includes("asked")) {
+    recordReplan(draft, goalId, `Turn ${turn.id} changed the plan.`, turn.id);
+  }
+  const attempt = isProgress(outcome) ? null : { by: turn.agentId, outcome, detail };
+  draft.emit({ type: "replan_attempted", goalId, attempt });
+  if (changes?.count) outdateAcceptance(draft, goalId);
+}
+
+/** Counts from the turn's end, so that a slow prompt monitor cannot starve the todos. */
+function reschedule(draft: Draft, monitorId: string): void {
+  const { schedule, expiresAt } = getMonitor(draft.state, monitorId);
+  const dueAt = nextOccurrence(schedule, draft.now) ?? expiresAt;
+  draft.emit({ type: "monitor_rescheduled", monitorId, dueAt });
+}
+
+function leaveUnfinished(
+  draft: Draft,
+  turn: Turn,
+  { id: todoId, turnsWithoutProgress = 0, lastAttempt, handoff: earlier }: Todo,
+  result: TurnResult,
+  report: TurnReport,
+): void {
+  draft.emit({ type: "todo_released", todoId });
+  // A failed check has recorded its own output, which a turn that did nothing must not displace.
+  const files = result.changes?.files ?? [];
+  const keepsCheckOutput = lastAttempt?.outcome === "check_failed" && files.length === 0;
+  if (result.outcome !== "check_failed" && !keepsCheckOutput) {
+    const changed = files.length > 0 ? `\nIt left changes in: ${listSome(files, 20)}.` : "";
+    const attempt = { by: turn.agentId, outcome: result.outcome, detail: result.detail + changed };
+    draft.emit({ type: "todo_attempted", todoId, attempt });
+  }
+  if (isCounted(turn, report)) {
+    const turns = isProgress(result.outcome) ? 0 : turnsWithoutProgress + 1;
+    draft.emit({ type: "todo_stall_counted", todoId, turnsWithoutProgress: turns });
+  }
+  if (report.failoverTo) {
+    const note = `${turn.agentId} could not go on: ${oneLine(result.detail)}`;
+    const next = earlier ? (earlier.next ?? earlier.note) : null;
+    const handoff = { from: turn.agentId, to: report.failoverTo, note, next };
+    const reservedUntil = draft.now + RESERVATION_MS;
+    draft.emit({ type: "todo_handed_off", todoId, handoff: { ...handoff, reservedUntil } });
+  }
+}
+
+/** Stalls and the breaker judge the agent's work, not the vendor's limits or the owner's Stop. */
+function isCounted({ subject }: Turn, { ending }: TurnReport): boolean {
+  return subject.kind !== "monitor" && !["usage_limit", "offline", "stopped"].includes(ending);
+}
+
+function countStreaks(draft: Draft, turn: Turn, { outcome }: TurnResult): void {
+  const { streaks } = getGoal(draft.state, turn.goalId);
+  // Changed files alone could be anything; an agent that also stays silent is not getting on.
+  const silent = outcome === "progressed" && !turn.marks.includes("wrote_back");
+  draft.emit({
+    type: "streaks_counted",
+    goalId: turn.goalId,
+    streaks: {
+      withoutProgress: isProgress(outcome) && !silent ? 0 : streaks.withoutProgress + 1,
+      withoutCompletion: outcome === "completed" ? 0 : streaks.withoutCompletion + 1,
+      harnessFailures: outcome === "failed" ? streaks.harnessFailures + 1 : 0,
+    },
+  });
+}
+
+const FIRST_BACKOFF_MS = { offline: MINUTE_MS, usage_limit: 30 * MINUTE_MS };
+const MAX_BACKOFF_MS = { offline: 30 * MINUTE_MS, usage_limit: 120 * MINUTE_MS };
+
+function updateBackoff(draft: Draft, { harness, goalId }: Turn, report: TurnReport): void {
+  if (harness === null) return;
+  const previous = draft.state.backoffs.get(harness);
+  const cause = report.ending;
+  if (cause !== "usage_limit" && cause !== "offline") {
+    if (previous) draft.emit({ type: "backoff_ended", harness });
+    return;
+  }
+  const count = previous?.cause === cause ? previous.count + 1 : 1;
+  const guessMs = Math.min(FIRST_BACKOFF_MS[cause] * 2 ** (count - 1), MAX_BACKOFF_MS[cause]);
+  const until =
+    report.resetsAt && report.resetsAt > draft.now ? report.resetsAt : draft.now + guessMs;
+  draft.emit({ type: "backoff_started", backoff: { harness, cause, until, count } });
+  if (cause !== "usage_limit" || count > 1) return;
+  const text = `${harness} hit its usage limit and is held for ${formatDuration(until - draft.now)}.`;
+  raiseAlert(draft, goalId, "harness", text);
+}

@@ -1,0 +1,262 @@
+import { earliest, formatDuration } from "../duration";
+import type { Context, Gate, Goal, ReplanTrigger, State, Subject, Todo, Turn } from "../model";
+import { getGoal, getTodo, getTodoOf, liveMonitors, noGoal, ofGoal, todoIdOf } from "../state";
+import { count, oneLine } from "../text";
+import { acceptanceCommands, isAcceptanceDue, nextMonitorWake, treeHolder } from "./probes";
+import { throttleOf } from "./quota";
+import { gateOnGoal, reservedFor, type Standing, standingOf } from "./standing";
+
+export interface Question {
+  readonly goalId?: string;
+  /** Asks about this todo alone. */
+  readonly todoId?: string;
+  readonly agentId?: string;
+  readonly harness?: string;
+  /** Turns that the caller is inside. */
+  readonly ownTurns?: readonly Turn[];
+}
+
+export interface Decision {
+  readonly decision: "run" | "replan" | "ask" | "wait" | "throttled" | "paused" | "done";
+  readonly goalId: string;
+  readonly code: string;
+  readonly reason: string;
+  readonly action: string;
+  /** What a turn would work on. Set for "run" and "replan" alone. */
+  readonly subject?: Subject;
+  readonly gate?: Gate;
+  readonly wakeAt: number | null;
+}
+
+type Verdict = Omit<Decision, "goalId" | "wakeAt"> & { readonly wakeAt?: number | null };
+type Waiting = Extract<Standing, { why: string }> & { readonly todo: Todo };
+
+const RANK = { run: 0, replan: 0, ask: 1, throttled: 2, wait: 3, paused: 4, done: 5 };
+
+export function shouldRun(context: Context, question: Question): Decision {
+  return bestOf(goalsToAsk(context.state, question).map((goal) => decide(context, goal, question)));
+}
+
+/** The goal that the question implies, or else all of them, least recently served first. */
+export function goalsToAsk(state: State, { goalId, todoId, ownTurns }: Question): Goal[] {
+  const id = goalId ?? (todoId ? getTodo(state, todoId).goalId : ownTurns?.[0]?.goalId);
+  if (id !== undefined) return [getGoal(state, id)];
+  if (state.goals.size === 0) throw noGoal();
+  return [...state.goals.values()].sort((a, b) => a.lastServedSeq - b.lastServedSeq);
+}
+
+/** The first that says yes, or else the most pressing no, with the earliest wake of all. */
+export function bestOf(decisions: readonly Decision[]): Decision {
+  const best = decisions.reduce((a, b) => (RANK[b.decision] < RANK[a.decision] ? b : a));
+  return best.subject ? best : { ...best, wakeAt: earliest(decisions.map(({ wakeAt }) => wakeAt)) };
+}
+
+function decide(context: Context, goal: Goal, question: Question): Decision {
+  const verdict =
+    halted(context, goal) ?? inOwnTurn(goal, question) ?? work(context, goal, question);
+  const sleeps = goal.status === "active" && !verdict.subject && verdict.decision !== "throttled";
+  const wakeAt = earliest([verdict.wakeAt ?? null, sleeps ? nextMonitorWake(context, goal) : null]);
+  return { ...verdict, goalId: goal.id, wakeAt };
+}
+
+function halted({ state }: Context, goal: Goal): Verdict | undefined {
+  if (goal.status === "paused") {
+    const action = "The owner can resume it: `loopx goal resume`.";
+    return { decision: "paused", code: "goal_paused", reason: "The goal is paused.", action };
+  }
+  if (goal.status === "done") {
+    const action = "The owner can reopen it by adding a todo.";
+    return { decision: "done", code: "goal_done", reason: "The goal is done.", action };
+  }
+  const gate = gateOnGoal(state, goal.id);
+  return gate && askAbout(gate);
+}
+
+function askAbout(gate: Gate): Verdict {
+  return {
+    decision: "ask",
+    code: `${gate.kind}_gate`,
+    reason: `${gate.id} asks: ${oneLine(gate.question)}`,
+    action: `The owner decides: \`loopx gate approve ${gate.id}\` or \`loopx gate reject ${gate.id}\`.`,
+    gate,
+  };
+}
+
+function inOwnTurn(goal: Goal, { ownTurns }: Question): Verdict | undefined {
+  const turn = ownTurns?.find(({ goalId }) => goalId === goal.id);
+  if (!turn) return undefined;
+  return {
+    decision: turn.subject.kind === "replan" ? "replan" : "run",
+    code: "own_turn",
+    reason: `You are inside turn ${turn.id}.`,
+    action: `Go on with ${todoIdOf(turn) ?? "it"}, then write back.`,
+    subject: turn.subject,
+  };
+}
+
+function work(context: Context, goal: Goal, question: Question): Verdict {
+  const { state, now } = context;
+  const todos = question.todoId
+    ? [getTodoOf(state, goal, question.todoId)]
+    : ofGoal(state.todos, goal.id);
+  const waiting: Waiting[] = [];
+  let next: Todo | undefined;
+  for (const todo of todos) {
+    const standing = standingOf(context, todo, question.agentId ?? null);
+    if ("why" in standing) waiting.push({ ...standing, todo });
+    else if (standing.kind === "runnable" && (!next || comesBefore(todo, next, now))) next = todo;
+  }
+  const eligible = question.todoId
+    ? next && (invalidated(goal) ?? runTodo(next))
+    : (invalidated(goal) ??
+      duePrompt(context, goal) ??
+      (next && runTodo(next)) ??
+      outOfWork(context, goal, waiting));
+  if (eligible) return throttled(context, goal) ?? busy(context, goal, question) ?? eligible;
+  const wakeAt = earliest(waiting.map((entry) => entry.wakeAt ?? null));
+  return { ...(idle(context, goal, waiting) ?? watching(context, goal, question)), wakeAt };
+}
+
+/** Reservation, then priority; among equals the earlier todo stays. */
+export function comesBefore(todo: Todo, other: Todo, now: number): boolean {
+  const reserved = reservedFor(todo, now) !== null;
+  if (reserved !== (reservedFor(other, now) !== null)) return reserved;
+  return todo.priority < other.priority;
+}
+
+function runTodo({ id }: Todo): Verdict {
+  return {
+    decision: "run",
+    code: "todo_runnable",
+    reason: `${id} is ready to run.`,
+    action: `Start a turn with \`loopx run\`, or take it with \`loopx todo claim ${id}\`.`,
+    subject: { kind: "todo", todoId: id },
+  };
+}
+
+function replan(trigger: ReplanTrigger, reason: string): Verdict {
+  const action = "Start a planning turn with `loopx run`, or change the plan with `loopx replan`.";
+  return {
+    decision: "replan",
+    code: trigger,
+    reason,
+    action,
+    subject: { kind: "replan", trigger },
+  };
+}
+
+function invalidated({ replanCauses: [cause] }: Goal): Verdict | undefined {
+  return cause && replan("plan_invalidated", `The plan needs rethinking. ${oneLine(cause.text)}`);
+}
+
+function duePrompt({ state, now }: Context, goal: Goal): Verdict | undefined {
+  const running = [...state.turns.values()].some(({ subject }) => subject.kind === "monitor");
+  const monitor = liveMonitors(state, goal.id).find(
+    ({ prompt, dueAt }) => prompt !== null && dueAt <= now,
+  );
+  if (!monitor || running) return undefined;
+  return {
+    decision: "run",
+    code: "monitor_due",
+    reason: `Prompt monitor ${monitor.id} is due.`,
+    action: "Start a turn with `loopx run`.",
+    subject: { kind: "monitor", monitorId: monitor.id },
+  };
+}
+
+function outOfWork({ state }: Context, goal: Goal, waiting: Waiting[]): Verdict | undefined {
+  const stalled = waiting.find(({ kind }) => kind === "stalled");
+  if (stalled) return replan("work_stalled", `${stalled.todo.id} ${stalled.why}.`);
+  if (waiting.length > 0 || liveMonitors(state, goal.id).length > 0) return undefined;
+  if (goal.plan === "none") return replan("no_plan", "The goal has no plan yet.");
+  const failed = goal.acceptance?.final && goal.acceptance.results.find(({ passed }) => !passed);
+  if (!failed) return undefined;
+  const reason = `Every todo is closed, but acceptance fails: ${oneLine(failed.command, 120)}`;
+  return replan("acceptance_failed", reason);
+}
+
+function throttled(context: Context, goal: Goal): Verdict | undefined {
+  const throttle = throttleOf(context, goal);
+  if (!throttle) return undefined;
+  const { ceiling, endsAt } = throttle;
+  const unit = ceiling === "usd" ? "dollars" : ceiling;
+  const quota = `${goal.quota[ceiling]} ${goal.quota[ceiling] === 1 ? unit.slice(0, -1) : unit}`;
+  const end = endsAt === null ? "" : ` It frees up in ${formatDuration(endsAt - context.now)}.`;
+  return {
+    decision: "throttled",
+    code: `quota_${ceiling}`,
+    reason: `The quota of ${quota} in ${count(goal.quota.windowHours, "hour")} is used up.${end}`,
+    action: `The owner can raise it: \`loopx quota set --${ceiling} N\`.`,
+    wakeAt: endsAt,
+  };
+}
+
+function wait(code: string, reason: string, action = "Nothing to do but wait."): Verdict {
+  return { decision: "wait", code, reason, action };
+}
+
+function busy({ state, now }: Context, goal: Goal, { harness }: Question): Verdict | undefined {
+  const holder = treeHolder(state);
+  if (holder !== null) {
+    const replanning = ofGoal(state.turns, goal.id).some(
+      ({ subject }) => subject.kind === "replan",
+    );
+    return wait(
+      replanning ? "replan_running" : "tree_busy",
+      `The working tree is in use by ${holder}.`,
+      "Wait for it, or end it with `loopx stop`.",
+    );
+  }
+  const backoff = state.backoffs.get(harness ?? "");
+  if (!backoff || backoff.until <= now) return undefined;
+  const problem = backoff.cause === "offline" ? "is offline" : "has hit its usage limit";
+  const reason = `${harness} ${problem}; next try in ${formatDuration(backoff.until - now)}.`;
+  const action = `Use another harness, or try at once with \`loopx harness resume ${harness}\`.`;
+  return { ...wait("harness_backoff", reason, action), wakeAt: backoff.until };
+}
+
+/** Nothing can run: says whose move it is, starting with work that is already under way. */
+function idle(context: Context, goal: Goal, waiting: Waiting[]): Verdict | undefined {
+  const first = (kind: Waiting["kind"]): Waiting | undefined =>
+    waiting.find((entry) => entry.kind === kind);
+  const sentence = ({ todo, why }: Waiting): string => `${todo.id} ${why}.`;
+  const tick = "Run `loopx tick`.";
+
+  const running = first("running");
+  if (running) return wait("todo_held", sentence(running));
+  const verifying = first("verifying");
+  if (verifying) return wait("check_due", sentence(verifying), tick);
+  const [turn] = ofGoal(context.state.turns, goal.id);
+  if (turn && waiting.length === 0) return wait("turn_running", `Turn ${turn.id} is running.`);
+  if (waiting.length === 0 && isAcceptanceDue(context, goal)) {
+    return wait("acceptance_due", "No todo is left; acceptance is next.", tick);
+  }
+
+  const withOwner = first("with_owner");
+  const gates = ofGoal(context.state.gates, goal.id);
+  const gate =
+    first("gated")?.gate ??
+    gates.find(({ commands }) => commands.includes(withOwner?.todo.check ?? "")) ??
+    (waiting.length === 0 ? gates.find((open) => !isReminder(open)) : undefined);
+  if (gate) return askAbout(gate);
+  if (withOwner) {
+    const action = `The owner moves it on: see \`loopx todo show ${withOwner.todo.id}\`.`;
+    return { decision: "ask", code: "todo_with_owner", reason: sentence(withOwner), action };
+  }
+  const other = first("timed") ?? waiting[0];
+  return other && wait("todo_waiting", sentence(other));
+}
+
+export function isReminder({ kind, blocksGoal, blocks }: Gate): boolean {
+  return kind === "question" && !blocksGoal && blocks.length === 0;
+}
+
+function watching({ state }: Context, goal: Goal, { todoId }: Question): Verdict {
+  if (todoId) return wait("todo_closed", `${todoId} is closed.`, "Pick another todo.");
+  const monitors = liveMonitors(state, goal.id);
+  if (monitors.length > 0) {
+    return wait("watching", `Watching with ${count(monitors.length, "monitor")}, at no cost.`);
+  }
+  const due = acceptanceCommands(goal).length > 0 ? "acceptance" : "the sign-off";
+  return wait("acceptance_due", `No todo is left; ${due} is next.`, "Run `loopx tick`.");
+}

@@ -1,0 +1,132 @@
+import type { Actor, Gate, Goal, Monitor, State, Todo, Turn } from "./model";
+import { Refusal } from "./refusal";
+import { listSome } from "./text";
+
+export const OWNER = { kind: "owner" } as const satisfies Actor;
+export const LOOPX = { kind: "loopx" } as const satisfies Actor;
+
+export function nameOf(actor: Actor): string {
+  return actor.kind === "agent" ? actor.id : actor.kind;
+}
+
+export function emptyState(): State {
+  return {
+    seq: 0,
+    counters: { T: 0, G: 0, M: 0, R: 0, E: 0, N: 0, A: 0 },
+    goals: new Map(),
+    todos: new Map(),
+    gates: new Map(),
+    turns: new Map(),
+    monitors: new Map(),
+    probes: new Map(),
+    backoffs: new Map(),
+    autopilots: new Map(),
+  };
+}
+
+export function copyState(state: State): State {
+  return {
+    seq: state.seq,
+    counters: { ...state.counters },
+    goals: new Map(state.goals),
+    todos: new Map(state.todos),
+    gates: new Map(state.gates),
+    turns: new Map(state.turns),
+    monitors: new Map(state.monitors),
+    probes: new Map(state.probes),
+    backoffs: new Map(state.backoffs),
+    autopilots: new Map(state.autopilots),
+  };
+}
+
+export function unknownId(
+  noun: "goal" | "todo" | "gate" | "turn" | "monitor",
+  id: string,
+): Refusal {
+  const next = `Run \`loopx ${noun} list\` to see the ids.`;
+  return new Refusal(`unknown_${noun}`, `There is no ${noun} ${id}.`, next);
+}
+
+function found<T>(records: Map<string, T>, id: string, noun: Parameters<typeof unknownId>[0]): T {
+  const record = records.get(id);
+  if (record === undefined) throw unknownId(noun, id);
+  return record;
+}
+
+export const getGoal = (state: State, id: string): Goal => found(state.goals, id, "goal");
+export const getTodo = (state: State, id: string): Todo => found(state.todos, id, "todo");
+export const getGate = (state: State, id: string): Gate => found(state.gates, id, "gate");
+export const getTurn = (state: State, id: string): Turn => found(state.turns, id, "turn");
+export const getMonitor = (state: State, id: string): Monitor =>
+  found(state.monitors, id, "monitor");
+
+export function ofGoal<T extends { goalId: string }>(records: Map<string, T>, goalId: string): T[] {
+  return [...records.values()].filter((record) => record.goalId === goalId);
+}
+
+export function liveMonitors(state: State, goalId: string): Monitor[] {
+  return ofGoal(state.monitors, goalId).filter((monitor) => monitor.live);
+}
+
+export function isClosed({ status }: Todo): boolean {
+  return status === "done" || status === "superseded" || status === "cancelled";
+}
+
+export function todoIdOf({ subject }: Pick<Turn, "subject">): string | null {
+  return subject.kind === "todo" ? subject.todoId : null;
+}
+
+export function turnOn(state: State, todoId: string): Turn | undefined {
+  for (const turn of state.turns.values()) if (todoIdOf(turn) === todoId) return turn;
+  return undefined;
+}
+
+/** The running turns that the actor speaks for. */
+export function turnsOf(state: State, actor: Actor): Turn[] {
+  if (actor.kind !== "agent") return [];
+  return [...state.turns.values()].filter((turn) =>
+    actor.turnId === null ? !turn.runner && turn.agentId === actor.id : turn.id === actor.turnId,
+  );
+}
+
+/** The goal that a caller means: the one named, its todo's, its turn's, or the only one. */
+export function resolveGoal(
+  state: State,
+  actor: Actor,
+  goalId: string | undefined,
+  todoId?: string,
+): Goal {
+  const implied = todoId === undefined ? undefined : getTodo(state, todoId).goalId;
+  const id = goalId ?? implied ?? turnsOf(state, actor)[0]?.goalId;
+  if (id === undefined) return onlyGoal(state);
+  const goal = getGoal(state, id);
+  if (todoId !== undefined) getTodoOf(state, goal, todoId);
+  return goal;
+}
+
+export function getTodoOf(state: State, goal: Goal, todoId: string): Todo {
+  const todo = getTodo(state, todoId);
+  if (todo.goalId === goal.id) return todo;
+  throw new Refusal(
+    "wrong_goal",
+    `${todo.id} belongs to goal ${todo.goalId}, not ${goal.id}.`,
+    `Run \`loopx todo list --goal-id ${goal.id}\` to see that goal's todos.`,
+  );
+}
+
+export function noGoal(): Refusal {
+  return new Refusal("goal_required", "There is no goal yet.", 'Add one: `loopx goal add "…"`.');
+}
+
+function onlyGoal(state: State): Goal {
+  const goals = [...state.goals.values()];
+  const unfinished = goals.filter((goal) => goal.status !== "done");
+  const [goal, another] = unfinished.length > 0 ? unfinished : goals;
+  if (!goal) throw noGoal();
+  if (!another) return goal;
+  throw new Refusal(
+    "goal_required",
+    `There are several goals: ${listSome(goals.map(({ id }) => id))}.`,
+    "Name one with --goal-id.",
+  );
+}

@@ -1,0 +1,59 @@
+/** The size of one character once it is JSON-escaped, which is never less than in plain UTF-8. */
+function bytesOf(character: string): number {
+  const code = character.codePointAt(0) ?? 0;
+  if (code < 0x80) return JSON.stringify(character).length - 2;
+  if (code >= 0xd800 && code <= 0xdfff) return 6;
+  return code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+}
+
+export function byteLength(text: string): number {
+  let bytes = 0;
+  for (const character of text) bytes += bytesOf(character);
+  return bytes;
+}
+
+const ELLIPSIS_BYTES = 3;
+
+function fitting(characters: readonly string[], maxBytes: number): string[] {
+  let bytes = ELLIPSIS_BYTES;
+  return characters.filter((character) => {
+    bytes += bytesOf(character);
+    return bytes <= maxBytes;
+  });
+}
+
+/** Keeps the start, never splitting a character. */
+export function clip(text: string, maxBytes: number): string {
+  return byteLength(text) <= maxBytes ? text : `${fitting([...text], maxBytes).join("")}…`;
+}
+
+/** Keeps the end, where a command's output usually has its verdict. */
+export function clipStart(text: string, maxBytes: number): string {
+  if (byteLength(text) <= maxBytes) return text;
+  const kept = fitting([...text].reverse(), maxBytes);
+  return `…${kept.reverse().join("")}`;
+}
+
+export function oneLine(text: string, maxBytes = 200): string {
+  return clip(text.replace(/\s+/g, " ").trim(), maxBytes);
+}
+
+const INVISIBLE = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Spells out the characters that would steer a terminal or reorder what a person reads. */
+export function visible(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(INVISIBLE, (character) => {
+    const hex = character.charCodeAt(0).toString(16);
+    return hex.length <= 2 ? `\\x${hex.padStart(2, "0")}` : `\\u${hex}`;
+  });
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** "T1, T2, T3 and 4 more". */
+export function listSome(items: readonly string[], most = 5): string {
+  const shown = items.slice(0, most).join(", ");
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}

@@ -1,0 +1,102 @@
+import { isoTime } from "../duration";
+import type { Actor, Context } from "../model";
+import { Refusal } from "../refusal";
+import { spendingInWindow, spent } from "../rules/quota";
+import { type Decision, type Question, shouldRun } from "../rules/should-run";
+import { reservedFor } from "../rules/standing";
+import { getGoal, getTodo, turnsOf } from "../state";
+import { clip, oneLine } from "../text";
+
+export interface DecisionView {
+  readonly should_run: boolean;
+  readonly decision: Decision["decision"] | "unhealthy";
+  readonly state: string;
+  readonly reason_code: string;
+  readonly reason: string;
+  readonly recommended_action: string;
+  readonly requires_user_action: boolean;
+  readonly goal_id: string | null;
+  readonly gate_id: string | null;
+  readonly selected_todo: {
+    readonly todo_id: string;
+    readonly text: string;
+    readonly reserved_for: string | null;
+  } | null;
+  readonly quota: { readonly allowed_slots: number; readonly spent_slots: number } | null;
+  readonly next_wake_at: string | null;
+}
+
+const STATES: Record<Decision["decision"], string> = {
+  run: "eligible",
+  replan: "eligible",
+  ask: "operator_gate",
+  wait: "waiting",
+  throttled: "throttled",
+  paused: "paused",
+  done: "done",
+};
+
+/** should-run as a caller asks it: an agent is answered for itself, and for the turn it is in. */
+export function askShouldRun(context: Context, actor: Actor, question: Question): DecisionView {
+  const agentId = actor.kind === "agent" ? actor.id : question.harness;
+  const ownTurns = turnsOf(context.state, actor);
+  return decisionView(context, shouldRun(context, { ...question, agentId, ownTurns }));
+}
+
+/** Texts are clipped so that the whole answer stays under 1 KB. */
+export function decisionView(context: Context, decision: Decision): DecisionView {
+  const goal = getGoal(context.state, decision.goalId);
+  const { subject } = decision;
+  const todo = subject?.kind === "todo" ? getTodo(context.state, subject.todoId) : null;
+  const onlyOwnerCanEnd = decision.decision === "throttled" && decision.wakeAt === null;
+  return {
+    should_run: subject !== undefined,
+    decision: decision.decision,
+    state: STATES[decision.decision],
+    reason_code: decision.code,
+    reason: clip(decision.reason, 240),
+    recommended_action: decision.action,
+    requires_user_action: decision.decision === "ask" || onlyOwnerCanEnd,
+    goal_id: goal.id,
+    gate_id: decision.gate?.id ?? null,
+    selected_todo: todo && {
+      todo_id: todo.id,
+      text: oneLine(todo.text),
+      reserved_for: reservedFor(todo, context.now),
+    },
+    quota: {
+      allowed_slots: goal.quota.slots,
+      spent_slots: spent(spendingInWindow(context, goal), "slots"),
+    },
+    next_wake_at: isoTime(decision.wakeAt),
+  };
+}
+
+export function isUnhealthy({ code }: Refusal): boolean {
+  return code === "journal_damaged" || code === "newer_format";
+}
+
+export function unhealthyView({ code, message, next }: Refusal): DecisionView {
+  return {
+    should_run: false,
+    decision: "unhealthy",
+    state: "blocked_health",
+    reason_code: code,
+    reason: message,
+    recommended_action: next,
+    requires_user_action: true,
+    goal_id: null,
+    gate_id: null,
+    selected_todo: null,
+    quota: null,
+    next_wake_at: null,
+  };
+}
+
+export function refusalToRun(context: Context, decision: Decision): Refusal {
+  return refusalOf(decisionView(context, decision));
+}
+
+export function refusalOf(view: DecisionView): Refusal {
+  return new Refusal("should_not_run", view.reason, view.recommended_action, view);
+}

@@ -1,0 +1,115 @@
+import { formatDuration, isoTime } from "../duration";
+import type { Alert, Context, Goal } from "../model";
+import { shouldRun } from "../rules/should-run";
+import { isClosed, liveMonitors, ofGoal } from "../state";
+import { type DecisionView, decisionView } from "./decision";
+import { type GateView, gateView } from "./gate";
+import { type MonitorView, monitorView } from "./monitor";
+import { type QuotaView, quotaView } from "./quota";
+import type { NoteView } from "./todo";
+import { type TurnView, turnView } from "./turn";
+
+export interface CriterionView {
+  readonly text: string;
+  readonly command: string | null;
+  readonly status: "passing" | "failing" | "unchecked" | "awaits_signoff" | "signed_off";
+}
+
+export interface AlertView {
+  readonly alert_id: string;
+  readonly kind: Alert["kind"];
+  readonly text: string;
+  readonly at: string | null;
+}
+
+export interface GoalView {
+  readonly goal_id: string;
+  readonly objective: string;
+  readonly status: Goal["status"];
+  readonly constraints: readonly string[];
+  readonly acceptance: readonly CriterionView[];
+  readonly scope: readonly string[];
+  readonly protect: readonly string[];
+  readonly harnesses: readonly string[];
+  readonly agent_command: string | null;
+  readonly web_tools: boolean;
+  readonly user_mcp: boolean;
+  readonly turn_timeout: string;
+  readonly check_timeout: string;
+  readonly open_todos: number;
+  readonly done_todos: number;
+  readonly next: DecisionView;
+  readonly quota: QuotaView;
+  readonly running_turns: readonly TurnView[];
+  readonly gates: readonly GateView[];
+  readonly monitors: readonly MonitorView[];
+  readonly alerts: readonly AlertView[];
+  readonly notes: readonly NoteView[];
+}
+
+export function goalView(context: Context, goal: Goal): GoalView {
+  const { state } = context;
+  const todos = ofGoal(state.todos, goal.id);
+  return {
+    goal_id: goal.id,
+    objective: goal.objective,
+    status: goal.status,
+    constraints: goal.constraints,
+    acceptance: goal.criteria.map(({ text, command }) => ({
+      text,
+      command,
+      status: criterionStatus(goal, command),
+    })),
+    scope: goal.scope,
+    protect: goal.protect,
+    harnesses: goal.harnesses,
+    agent_command: goal.agentCommand,
+    web_tools: goal.webTools,
+    user_mcp: goal.userMcp,
+    turn_timeout: formatDuration(goal.limits.turnMs),
+    check_timeout: formatDuration(goal.limits.checkMs),
+    open_todos: todos.filter((todo) => !isClosed(todo)).length,
+    done_todos: todos.filter(({ status }) => status === "done").length,
+    next: decisionView(context, shouldRun(context, { goalId: goal.id })),
+    quota: quotaView(context, goal),
+    running_turns: ofGoal(state.turns, goal.id).map((turn) => turnView(turn, null)),
+    gates: ofGoal(state.gates, goal.id).map((gate) => gateView(state, gate)),
+    monitors: liveMonitors(state, goal.id).map((monitor) => monitorView(context, monitor)),
+    alerts: goal.alerts.map(({ id, kind, text, at }) => ({
+      alert_id: id,
+      kind,
+      text,
+      at: isoTime(at),
+    })),
+    notes: goal.notes.map(({ id, text, by }) => ({ note_id: id, text, by })),
+  };
+}
+
+function criterionStatus(goal: Goal, command: string | null): CriterionView["status"] {
+  if (command === null) return goal.status === "done" ? "signed_off" : "awaits_signoff";
+  const result = goal.acceptance?.results.find((each) => each.command === command);
+  return result ? (result.passed ? "passing" : "failing") : "unchecked";
+}
+
+/** "interrupted" means that it was never stopped, but its process is gone. */
+export type AutopilotStatus = "on" | "off" | "interrupted";
+
+export function autopilotStatus({ state, machine }: Context): AutopilotStatus {
+  const autopilots = [...state.autopilots.values()];
+  if (autopilots.length === 0) return "off";
+  return autopilots.some(({ runner }) => machine.liveness(runner) === "alive")
+    ? "on"
+    : "interrupted";
+}
+
+export interface StatusView {
+  readonly autopilot: AutopilotStatus;
+  readonly goals: readonly GoalView[];
+}
+
+export function statusView(context: Context): StatusView {
+  return {
+    autopilot: autopilotStatus(context),
+    goals: [...context.state.goals.values()].map((goal) => goalView(context, goal)),
+  };
+}

@@ -1,0 +1,118 @@
+import { isoTime } from "../duration";
+import type { Commit, Event } from "../events";
+import type { Evidence, State } from "../model";
+import { getTurn, todoIdOf } from "../state";
+import { oneLine } from "../text";
+import { type GateView, gateView } from "./gate";
+import { type TurnView, turnView } from "./turn";
+
+export interface EvidenceView extends Pick<Evidence, "kind" | "text" | "output" | "by" | "tree"> {
+  readonly evidence_id: string;
+  readonly goal_id: string;
+  readonly todo_id: string | null;
+  readonly at: string | null;
+}
+
+export interface HistoryEntry {
+  readonly seq: number;
+  readonly at: string | null;
+  readonly actor: string;
+  readonly goal_id: string | null;
+  readonly type: Event["type"];
+  readonly text: string;
+}
+
+/** What the state leaves out because it only grows. Built by replaying the journal. */
+export class History {
+  readonly turns = new Map<string, TurnView>();
+  readonly gates = new Map<string, GateView>();
+  readonly evidence: EvidenceView[] = [];
+  readonly entries: HistoryEntry[] = [];
+
+  /** `state` is as it was just before the event. */
+  record(state: State, event: Event, { seq, at, actor }: Commit): void {
+    if (event.type === "turn_started") {
+      this.turns.set(
+        event.turn.id,
+        turnView({ ...event.turn, startedAt: at, startedSeq: seq }, null),
+      );
+    } else if (event.type === "turn_settled") {
+      this.turns.set(event.turnId, turnView(getTurn(state, event.turnId), event.result));
+    } else if (event.type === "gate_opened") {
+      this.gates.set(event.gate.id, gateView(state, { ...event.gate, openedAt: at }));
+    } else if (event.type === "gate_decided") {
+      this.close(event.gateId, { status: event.status, choice: event.choice, note: event.note });
+    } else if (event.type === "gate_withdrawn") {
+      this.close(event.gateId, { status: "withdrawn" });
+    } else if (event.type === "evidence_added") {
+      const { id, goalId, todoId, ...seen } = event.evidence;
+      this.evidence.push({
+        evidence_id: id,
+        goal_id: goalId,
+        todo_id: todoId,
+        ...seen,
+        at: isoTime(at),
+      });
+    }
+    const text = describe(event);
+    if (text === null) return;
+    const entry = { seq, at: isoTime(at), actor, goal_id: goalOf(state, event), type: event.type };
+    this.entries.push({ ...entry, text: oneLine(text, 300) });
+  }
+
+  private close(gateId: string, decision: Partial<GateView>): void {
+    const gate = this.gates.get(gateId);
+    if (gate) this.gates.set(gateId, { ...gate, on_reject: null, ...decision });
+  }
+}
+
+function goalOf(state: State, event: Event): string | null {
+  if ("goalId" in event) return event.goalId;
+  if ("gate" in event) return event.gate.goalId;
+  if ("turn" in event) return event.turn.goalId;
+  if ("monitor" in event) return event.monitor.goalId;
+  const holder =
+    ("todoId" in event && state.todos.get(event.todoId)) ||
+    ("gateId" in event && state.gates.get(event.gateId)) ||
+    ("turnId" in event && state.turns.get(event.turnId)) ||
+    ("monitorId" in event && state.monitors.get(event.monitorId));
+  return holder ? holder.goalId : null;
+}
+
+type Describers = { [T in Event["type"]]?: (event: Extract<Event, { type: T }>) => string };
+
+/** Events that are mere bookkeeping have no line. */
+const DESCRIBERS: Describers = {
+  goal_added: ({ goalId, settings }) => `Added goal ${goalId}: ${settings.objective}`,
+  goal_edited: ({ goalId, changes }) => `Changed ${Object.keys(changes).join(", ")} of ${goalId}`,
+  goal_status_set: ({ goalId, status }) => `Goal ${goalId} is ${status}`,
+  replan_owed: ({ cause }) => `A replan is owed. ${cause.text}`,
+  replanned: ({ reason }) => `Replanned: ${reason}`,
+  evidence_added: ({ evidence }) => `${evidence.id} (${evidence.kind}) ${evidence.text}`,
+  note_added: ({ note }) => `Noted ${note.id}: ${note.text}`,
+  alert_raised: ({ alert }) => alert.text,
+  todo_added: ({ todoId, fields }) => `Added ${todoId}: ${fields.text}`,
+  todo_edited: ({ todoId, changes }) => `Changed ${Object.keys(changes).join(", ")} of ${todoId}`,
+  todo_status_set: ({ todoId, status }) => `${todoId} is ${status}`,
+  todo_claimed: ({ todoId, by }) => `${by} claimed ${todoId}`,
+  todo_handed_off: ({ todoId, handoff }) => `Handed ${todoId} to ${handoff.to}: ${handoff.note}`,
+  completion_reported: ({ todoId, text }) => `Reported ${todoId} complete: ${text}`,
+  gate_opened: ({ gate }) => `Opened ${gate.id}: ${gate.question}`,
+  gate_withdrawn: ({ gateId }) => `Withdrew ${gateId}`,
+  gate_decided: ({ gateId, status, choice, note }) =>
+    [`${gateId} is ${status}`, choice, note].filter(Boolean).join(": "),
+  turn_started: ({ turn }) =>
+    `${turn.agentId} started turn ${turn.id} on ${todoIdOf(turn) ?? `a ${turn.subject.kind}`}`,
+  turn_settled: ({ turnId, result }) => `Turn ${turnId} ended: ${result.outcome}`,
+  monitor_added: ({ monitor }) => `Added monitor ${monitor.id}: ${monitor.name}`,
+  monitor_ended: ({ monitorId, reason }) => `Monitor ${monitorId} ended: ${reason}`,
+  command_allowed: ({ allowance }) =>
+    `${allowance.kind === "revoked" ? "Revoked" : "Allowed"}: ${allowance.command}`,
+  autopilot_started: () => "Autopilot started",
+  autopilot_stopped: () => "Autopilot stopped",
+};
+
+function describe(event: Event): string | null {
+  const describer = DESCRIBERS[event.type] as ((event: Event) => string) | undefined;
+  return describer?.(event) ?? null;
+}

@@ -1,0 +1,50 @@
+import type { Goal, ReplanTrigger, Subject } from "../model";
+
+/** Whether the agent writes back through LoopX's MCP tools or its command line. */
+export type Voice = "mcp" | "cli";
+
+/** The packet's last section: what this turn is for, and how it ends. */
+export function instructionsFor(goal: Goal, subject: Subject, voice: Voice): string {
+  // Codex hides MCP tools until they are named in full.
+  const how = (tool: string, command: string): string =>
+    voice === "mcp" ? `\`mcp__loopx__${tool}\`` : `\`loopx ${command}\``;
+  const alone = "Nobody reads your replies or can answer them. Only what you write back is kept.";
+  if (subject.kind === "monitor") {
+    const report = how("evidence_add", 'evidence add "what you saw"');
+    return `${alone} Look, and change nothing. If there is something new to report, use ${report}. If not, just end your turn.`;
+  }
+  const note = `- Learned something that later turns need: ${how("note", 'note "…"')}`;
+  if (subject.kind === "replan") {
+    const change = how(
+      "replan",
+      'replan --reason "…" [--add "…"] [--retire ID] [--keep ID] [--file CHANGES.json]',
+    );
+    return [
+      `${alone} This turn only plans: read the project, but do not do the work.`,
+      `- ${PLANNING[goal.plan === "none" ? "no_plan" : subject.trigger]} Use ${change}, then end your turn.`,
+      "- Size each todo for one turn, and give it a check command where one can prove it.",
+      `- Only the owner can answer: ${how("gate_open", 'gate open "one concrete question"')}`,
+      note,
+    ].join("\n");
+  }
+  const id = subject.todoId;
+  return [
+    `${alone} Do ${id} alone, write back, then end your turn.`,
+    `- Done: ${how("todo_complete", `todo complete ${id} --evidence "what you did and saw"`)}`,
+    `- Only the owner can answer: ${how("gate_open", `gate open "one concrete question" --blocks ${id}`)}, blocking ${id}`,
+    `- Unfinished: ${how("handoff", `handoff ${id} --to AGENT --note "done so far, and next"`)} to another agent, or ${how("todo_release", `todo release ${id} --note "…"`)} with a note`,
+    `- Waiting on an outside system: never poll. ${how("monitor_add", `monitor add NAME --every 5m --command CMD --then resume:${id}`)} resumes ${id} for free`,
+    `- More work is needed: ${how("todo_add", 'todo add "…"')}. The plan is wrong: ${how("evidence_add", 'evidence add "…" --invalidates ID')}`,
+    note,
+  ].join("\n");
+}
+
+const PLANNING: Record<ReplanTrigger, string> = {
+  no_plan:
+    "Add the todos, and propose acceptance commands that prove the objective. The owner reviews it all at once.",
+  plan_invalidated:
+    "Add, replace or retire todos to fit what changed, or name those that still hold.",
+  work_stalled:
+    "Replace the stalled todo with a different approach or smaller steps, or retire it.",
+  acceptance_failed: "Add todos that will make acceptance pass.",
+};

@@ -1,0 +1,77 @@
+import { isoTime } from "../duration";
+import type { Context, Goal } from "../model";
+import { spendingInWindow, spent, throttleOf } from "../rules/quota";
+import { count } from "../text";
+
+export interface QuotaView {
+  readonly window_hours: number;
+  readonly allowed_slots: number;
+  readonly spent_slots: number;
+  readonly allowed_turns: number;
+  readonly spent_turns: number;
+  readonly allowed_minutes: number | null;
+  readonly spent_minutes: number;
+  readonly allowed_tokens: number | null;
+  /** Null when turns ran and none of them reported a figure. */
+  readonly spent_tokens: number | null;
+  readonly turns_with_unknown_tokens: number;
+  readonly allowed_usd: number | null;
+  readonly spent_usd: number | null;
+  readonly turns_with_unknown_usd: number;
+  readonly throttled_until: string | null;
+}
+
+export function quotaView(context: Context, goal: Goal): QuotaView {
+  const { quota } = goal;
+  const spending = spendingInWindow(context, goal);
+  const unknown = (figure: "tokens" | "usd"): number =>
+    spending.filter((spend) => spend[figure] === null).length;
+  const known = (figure: "tokens" | "usd"): number | null => {
+    const total = Number(spent(spending, figure).toFixed(6));
+    return total === 0 && unknown(figure) > 0 ? null : total;
+  };
+  return {
+    window_hours: quota.windowHours,
+    allowed_slots: quota.slots,
+    spent_slots: spent(spending, "slots"),
+    allowed_turns: quota.turns,
+    spent_turns: spending.length,
+    allowed_minutes: quota.minutes,
+    spent_minutes: Number(spent(spending, "minutes").toFixed(2)),
+    allowed_tokens: quota.tokens,
+    spent_tokens: known("tokens"),
+    turns_with_unknown_tokens: unknown("tokens"),
+    allowed_usd: quota.usd,
+    spent_usd: known("usd"),
+    turns_with_unknown_usd: unknown("usd"),
+    throttled_until: isoTime(throttleOf(context, goal)?.endsAt),
+  };
+}
+
+export function dollars(usd: number): string {
+  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+}
+
+/** Label and value of each ceiling, for people. */
+export function quotaLines(quota: QuotaView): [string, string][] {
+  const line = (
+    used: number | null,
+    allowed: number | null,
+    unknownTurns = 0,
+    format: (amount: number) => string = String,
+  ): string => {
+    const ceiling = allowed === null ? "" : ` of ${format(allowed)}`;
+    const partly = unknownTurns > 0 ? `, and unknown for ${count(unknownTurns, "turn")}` : "";
+    return used === null ? `unknown${ceiling}` : `${format(used)}${ceiling}${partly}`;
+  };
+  return [
+    ["Slots", line(quota.spent_slots, quota.allowed_slots)],
+    ["Turns", line(quota.spent_turns, quota.allowed_turns)],
+    ["Minutes", line(quota.spent_minutes, quota.allowed_minutes)],
+    ["Tokens", line(quota.spent_tokens, quota.allowed_tokens, quota.turns_with_unknown_tokens)],
+    [
+      "Dollars (API-equivalent)",
+      line(quota.spent_usd, quota.allowed_usd, quota.turns_with_unknown_usd, dollars),
+    ],
+  ];
+}

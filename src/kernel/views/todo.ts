@@ -1,0 +1,154 @@
+import { isoTime } from "../duration";
+import type { Context, Outcome, Priority, Todo, TodoStatus } from "../model";
+import { reservedFor, type Standing, standingOf } from "../rules/standing";
+import { getGoal, isClosed, turnOn } from "../state";
+
+export type Column = "needs_you" | "ready" | "running" | "waiting" | "done";
+
+export type TodoAction =
+  "runTurn" | "stop" | "claim" | "release" | "complete" | "handOff" | "defer" | "reopen" | "cancel";
+
+export interface NoteView {
+  readonly note_id: string;
+  readonly text: string;
+  readonly by: string;
+}
+
+export interface TodoView {
+  readonly todo_id: string;
+  readonly goal_id: string;
+  readonly text: string;
+  readonly status: TodoStatus;
+  readonly priority: Priority;
+  readonly claimed_by: string | null;
+  readonly reserved_for: string | null;
+  readonly after: readonly string[];
+  readonly check: string | null;
+  readonly scope: readonly string[];
+  readonly successors: readonly string[];
+  readonly column: Column;
+  /** Why it is not ready, or was closed undone, as a phrase: "waits for T1". */
+  readonly why: string | null;
+  readonly evidence: {
+    readonly evidence_id: string;
+    readonly kind: "verified" | "claimed";
+    readonly text: string;
+    readonly by: string;
+  } | null;
+  readonly last_attempt: {
+    readonly by: string;
+    readonly outcome: Outcome;
+    readonly detail: string;
+  } | null;
+  readonly handoff: {
+    readonly from: string;
+    readonly to: string;
+    readonly note: string;
+    readonly next: string | null;
+    readonly reserved_until: string | null;
+  } | null;
+  readonly notes: readonly NoteView[];
+  /** What the owner can do with it now. */
+  readonly actions: readonly TodoAction[];
+}
+
+const COLUMNS: Record<Standing["kind"], Column> = {
+  closed: "done",
+  runnable: "ready",
+  running: "running",
+  verifying: "running",
+  with_owner: "needs_you",
+  gated: "waiting",
+  dependent: "waiting",
+  timed: "waiting",
+  stalled: "waiting",
+};
+
+export function todoView(context: Context, todo: Todo): TodoView {
+  const standing = standingFor(context, todo);
+  const { evidence, handoff } = todo;
+  const reserved = reservedFor(todo, context.now);
+  const parked = todo.status === "deferred" && standing.kind === "with_owner";
+  return {
+    todo_id: todo.id,
+    goal_id: todo.goalId,
+    text: todo.text,
+    status: todo.status,
+    priority: todo.priority,
+    claimed_by: todo.claimedBy ?? null,
+    reserved_for: reserved,
+    after: todo.after,
+    check: todo.check,
+    scope: todo.scope,
+    successors: todo.successors ?? [],
+    column: parked ? "waiting" : COLUMNS[standing.kind],
+    why: "why" in standing ? standing.why : closedBecause(todo),
+    evidence: evidence
+      ? { evidence_id: evidence.id, kind: evidence.kind, text: evidence.text, by: evidence.by }
+      : null,
+    last_attempt: todo.lastAttempt ?? null,
+    handoff: handoff
+      ? {
+          from: handoff.from,
+          to: handoff.to,
+          note: handoff.note,
+          next: handoff.next,
+          reserved_until: reserved && isoTime(handoff.reservedUntil),
+        }
+      : null,
+    notes: (todo.notes ?? []).map(({ id, text, by }) => ({ note_id: id, text, by })),
+    actions: actionsOn(context, todo, standing),
+  };
+}
+
+function standingFor(context: Context, todo: Todo): Standing {
+  const standing = standingOf(context, todo, null);
+  const unreviewed = getGoal(context.state, todo.goalId).plan === "proposed";
+  return standing.kind === "runnable" && unreviewed
+    ? { kind: "gated", why: "waits for the plan's review" }
+    : standing;
+}
+
+function closedBecause({ status, successors, reason }: Todo): string | null {
+  if (successors) return `was replaced by ${successors.join(", ")}`;
+  return status === "cancelled" ? `was cancelled${reason ? `: ${reason}` : ""}` : null;
+}
+
+function actionsOn(context: Context, todo: Todo, { kind }: Standing): TodoAction[] {
+  if (isClosed(todo)) return todo.successors ? [] : ["reopen"];
+  if (turnOn(context.state, todo.id)?.runner) return ["stop", "handOff", "cancel"];
+  const held = todo.claimedBy !== undefined || reservedFor(todo, context.now) !== null;
+  const offered: Partial<Record<TodoAction, boolean>> = {
+    runTurn: kind === "runnable",
+    complete: kind !== "gated" && kind !== "dependent" && !todo.completion,
+    claim: todo.claimedBy === undefined,
+    release: held,
+    handOff: true,
+    defer: todo.status === "open" && todo.claimedBy === undefined,
+    reopen: todo.status !== "open" || (kind === "stalled" && Boolean(todo.turnsWithoutProgress)),
+    cancel: true,
+  };
+  return (Object.keys(offered) as TodoAction[]).filter((action) => offered[action]);
+}
+
+/** A drop is an action on the todo. Where the action's own rule refuses, that says why. */
+export function dropAction(
+  todo: TodoView,
+  column: Column,
+): { action: TodoAction } | { refusal: string } {
+  const { todo_id: id, actions } = todo;
+  if (column !== "ready") {
+    const action = {
+      needs_you: "claim",
+      running: "runTurn",
+      waiting: "defer",
+      done: "complete",
+    } as const;
+    const stuck = column === "waiting" && !actions.includes("defer");
+    return stuck
+      ? { refusal: `${id} ${todo.why ?? `is ${todo.status}`}.` }
+      : { action: action[column] };
+  }
+  const action = (["reopen", "stop", "release"] as const).find((each) => actions.includes(each));
+  return action ? { action } : { refusal: `${id} is not ready: it ${todo.why}.` };
+}

@@ -1,0 +1,45 @@
+import { isoTime, MINUTE_MS } from "../duration";
+import type { Denial, Outcome, Subject, Turn, TurnResult } from "../model";
+import { todoIdOf } from "../state";
+
+export interface TurnView {
+  readonly turn_id: string;
+  readonly goal_id: string;
+  readonly agent_id: string;
+  readonly harness: string | null;
+  readonly subject: Subject["kind"];
+  readonly todo_id: string | null;
+  readonly monitor_id: string | null;
+  readonly started_at: string | null;
+  /** Null while it runs. */
+  readonly outcome: Outcome | null;
+  readonly detail: string | null;
+  readonly minutes: number | null;
+  readonly tokens: number | null;
+  readonly usd: number | null;
+  readonly changed_files: readonly string[] | null;
+  readonly changed_file_count: number | null;
+  readonly denied: readonly Denial[];
+}
+
+export function turnView(turn: Omit<Turn, "marks">, result: TurnResult | null): TurnView {
+  const { subject } = turn;
+  return {
+    turn_id: turn.id,
+    goal_id: turn.goalId,
+    agent_id: turn.agentId,
+    harness: turn.harness,
+    subject: subject.kind,
+    todo_id: todoIdOf(turn),
+    monitor_id: subject.kind === "monitor" ? subject.monitorId : null,
+    started_at: isoTime(turn.startedAt),
+    outcome: result?.outcome ?? null,
+    detail: result?.detail || null,
+    minutes: result && Number((result.activeMs / MINUTE_MS).toFixed(2)),
+    tokens: result?.tokens ?? null,
+    usd: result?.usd ?? null,
+    changed_files: result?.changes?.files ?? null,
+    changed_file_count: result?.changes?.count ?? null,
+    denied: result?.denied ?? [],
+  };
+}

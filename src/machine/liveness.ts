@@ -1,0 +1,63 @@
+import { randomUUID } from "node:crypto";
+import { readFileSync, readlinkSync } from "node:fs";
+import { hostname, uptime } from "node:os";
+import type { Runner } from "../kernel/model";
+import { hashOf } from "../store/line";
+
+const LINUX = process.platform === "linux";
+/** Elsewhere a process's birth is the machine's boot time, which clock corrections shift a little. */
+const BOOT_TIME_SLACK_S = 600;
+
+export function thisRunner(): Runner {
+  return {
+    id: randomUUID(),
+    pid: process.pid,
+    pidSpace: pidSpace(),
+    birth: birthOf(process.pid) ?? "",
+  };
+}
+
+export function livenessOf(runner: Runner): "alive" | "dead" | "unknown" {
+  if (runner.pidSpace !== pidSpace()) return "unknown";
+  const birth = birthOf(runner.pid);
+  if (birth === null) return "dead";
+  const same = LINUX
+    ? birth === runner.birth
+    : Math.abs(Number(birth) - Number(runner.birth)) < BOOT_TIME_SLACK_S;
+  return same ? "alive" : "dead";
+}
+
+/** Codex's sandbox, like any container, has process ids of its own. A Mac's name follows its network. */
+function pidSpace(): string {
+  if (process.platform === "darwin") return process.platform;
+  return hashOf(`${hostname()} ${LINUX ? readlinkSync("/proc/self/ns/pid") : ""}`);
+}
+
+/** Null if no such process is running. */
+function birthOf(pid: number): string | null {
+  try {
+    if (LINUX) {
+      const { state, startTicks } = procStat(pid);
+      const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8");
+      return state === "Z" ? null : hashOf(`${boot} ${startTicks}`);
+    }
+    process.kill(pid, 0);
+  } catch (error) {
+    // EPERM means that it runs, as another user or outside this sandbox.
+    if ((error as NodeJS.ErrnoException).code !== "EPERM") return null;
+  }
+  return String(Math.round(Date.now() / 1000 - uptime()));
+}
+
+export function procStat(pid: number): {
+  state: string;
+  parent: number;
+  group: number;
+  startTicks: string;
+} {
+  const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+  // The fields start after the program's name, which may hold spaces and parentheses.
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const [state = "", parent, group] = fields;
+  return { state, parent: Number(parent), group: Number(group), startTicks: fields[19] ?? "" };
+}

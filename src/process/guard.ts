@@ -1,0 +1,36 @@
+import spawn from "cross-spawn";
+import type { GuardOrder, GuardReport } from "./guarded";
+import { killTree, signalTree } from "./tree";
+
+// A process of its own between the runner and each child. When the runner dies, even by SIGKILL,
+// the channel to it closes and the guard ends the child's whole tree.
+
+const GRACE_MS = 2000;
+
+process.once("message", ({ command, args, cwd, env, shell, tag }: GuardOrder) => {
+  const detached = process.platform !== "win32";
+  const child = spawn(command, args, {
+    cwd,
+    env,
+    shell,
+    stdio: "inherit",
+    detached,
+    windowsHide: true,
+  });
+  const finish = (report?: GuardReport): void => {
+    killTree(child.pid, tag);
+    if (report && process.connected) process.send?.(report, () => process.exit());
+    else process.exit();
+  };
+  child.on("error", (error) => finish({ exitCode: null, problem: error.message }));
+  child.on("exit", (exitCode, signal) =>
+    finish({ exitCode, problem: signal && `It was ended by ${signal}.` }),
+  );
+  process.on("disconnect", () => finish());
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => finish());
+  // Any further message asks for a stop.
+  process.once("message", () => {
+    signalTree(child.pid, tag, "SIGTERM");
+    setTimeout(() => killTree(child.pid, tag), GRACE_MS);
+  });
+});

@@ -1,0 +1,82 @@
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import type { Environment } from "../harness/harness";
+import { onThisRuntime } from "../machine/bundle";
+import { startAwakeTimer } from "./awake-timer";
+import { killTree, TAGS_VARIABLE } from "./tree";
+
+export interface GuardOrder {
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly cwd: string;
+  readonly env: Environment;
+  readonly shell: boolean;
+  readonly tag: string;
+}
+
+export interface GuardReport {
+  readonly exitCode: number | null;
+  /** Why there is no exit code. */
+  readonly problem: string | null;
+}
+
+export interface GuardedRun extends Omit<GuardOrder, "tag"> {
+  readonly input?: string;
+  readonly limitMs: number;
+  readonly signal: AbortSignal;
+  onStdout?(chunk: string): void;
+  onStderr?(chunk: string): void;
+}
+
+export interface Exit extends GuardReport {
+  readonly timedOut: boolean;
+  readonly activeMs: number;
+}
+
+/** How long output may still arrive after the tree has ended, from a process that escaped it. */
+const DRAIN_MS = 1000;
+
+/** Runs a process such that nothing it started outlives it, its time limit, a stop or this process. */
+export function runGuarded(run: GuardedRun): Promise<Exit> {
+  const { command, args, cwd, shell, signal } = run;
+  const tag = randomUUID();
+  const env = { ...run.env, [TAGS_VARIABLE]: `${run.env[TAGS_VARIABLE] ?? ""} ${tag}`.trim() };
+  const script = onThisRuntime("guard.js");
+  const guard = spawn(script.command, script.args, {
+    env: { ...process.env, ...script.env },
+    stdio: ["pipe", "pipe", "pipe", "ipc"],
+    // Out of reach of whatever kills this process's group.
+    detached: true,
+    windowsHide: true,
+  });
+  const ignore = (): void => {};
+  guard.send({ command, args, cwd, env, shell, tag } satisfies GuardOrder, ignore);
+  // A child is free not to read its input.
+  guard.stdin?.on("error", ignore).end(run.input ?? "");
+  guard.stdout?.setEncoding("utf8").on("data", run.onStdout ?? ignore);
+  guard.stderr?.setEncoding("utf8").on("data", run.onStderr ?? ignore);
+
+  const stop = (): void => void guard.send("stop", ignore);
+  const timer = startAwakeTimer(run.limitMs, stop);
+  if (signal.aborted) stop();
+  signal.addEventListener("abort", stop);
+
+  return new Promise((resolve) => {
+    let report: GuardReport | undefined;
+    const finish = (problem = "Its guard process died."): void => {
+      signal.removeEventListener("abort", stop);
+      if (!report) killTree(undefined, tag);
+      resolve({ ...(report ?? { exitCode: null, problem }), ...timer.stop() });
+    };
+    guard.on("message", (message: GuardReport) => {
+      report = message;
+    });
+    guard.on("error", (error) => finish(error.message));
+    guard.on("close", () => finish());
+    guard.on("exit", () => {
+      setTimeout(() => {
+        for (const stream of [guard.stdout, guard.stderr]) stream?.destroy();
+      }, DRAIN_MS).unref();
+    });
+  });
+}

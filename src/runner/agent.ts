@@ -1,0 +1,180 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { harnesses } from "../harness";
+import type { Environment, Launch } from "../harness/harness";
+import { formatDuration } from "../kernel/duration";
+import type { Goal } from "../kernel/model";
+import type { HarnessName } from "../kernel/names";
+import { Refusal } from "../kernel/refusal";
+import type { TurnReport } from "../kernel/rules/settle";
+import { todoIdOf } from "../kernel/state";
+import { oneLine } from "../kernel/text";
+import { onThisRuntime } from "../machine/bundle";
+import { type Exit, runGuarded } from "../process/guarded";
+import { readLines } from "../process/output";
+import { replaceFile } from "../store/files";
+import type { Workspace } from "../store/workspace";
+import { type ByHarness, findHarnesses } from "./discovery";
+import type { Agent, AgentJob, Host } from "./host";
+import { Transcript } from "./transcript";
+
+export interface AgentSettings {
+  /** What the shell harness runs. */
+  readonly command?: string;
+  readonly models?: ByHarness;
+  readonly binaries?: ByHarness;
+}
+
+interface Setup {
+  readonly workspace: Workspace;
+  readonly harness: HarnessName;
+  readonly goal: Goal;
+  readonly settings: AgentSettings;
+  readonly env: Environment;
+  readonly say: Host["say"];
+}
+
+/** A harness that has reported a failure gets this long to exit by itself. Codex may never. */
+const FAILURE_GRACE_MS = 1500;
+
+export async function findAgent(setup: Setup): Promise<Agent> {
+  const program = setup.harness === "shell" ? agentCommand(setup) : await loggedInBinary(setup);
+  return (job) => runAgent(setup, program, job);
+}
+
+function agentCommand({ workspace, goal, settings }: Setup): string {
+  if (settings.command) return settings.command;
+  const command = goal.agentCommand;
+  if (command === null) {
+    throw new Refusal(
+      "usage",
+      "The shell harness has no command to run.",
+      harnesses.shell.installAdvice,
+    );
+  }
+  if (workspace.context().machine.isAllowed(command)) return command;
+  throw new Refusal(
+    "command_not_allowed",
+    `The goal's agent command is not allowed on this machine: ${oneLine(command)}`,
+    "The owner can approve its gate; see `loopx gate list`.",
+  );
+}
+
+async function loggedInBinary({ harness: name, env, settings }: Setup): Promise<string> {
+  const { title, installAdvice, loginAdvice, isLoggedIn } = harnesses[name];
+  const found = (await findHarnesses(env, settings.binaries)).find(
+    ({ harness }) => harness === name,
+  );
+  if (!found?.path) {
+    throw new Refusal(
+      "harness_missing",
+      `${title} was not found (looked for ${found?.binary}). Nothing was spent.`,
+      `${installAdvice} Or give its path with --binary or the setting loopx.${name}.binary.`,
+    );
+  }
+  if (await isLoggedIn(found.path, env)) return found.path;
+  throw new Refusal(
+    "harness_logged_out",
+    `${title} is not logged in. Nothing was spent.`,
+    loginAdvice,
+  );
+}
+
+async function runAgent(setup: Setup, program: string, job: AgentJob): Promise<TurnReport> {
+  const { workspace, harness, say } = setup;
+  replaceFile(workspace.turnFile(job.turn.id, "packet.md"), job.packet);
+  const scratchDir = await mkdtemp(join(tmpdir(), "loopx-turn-"));
+  const failing = new AbortController();
+  const transcript = new Transcript(workspace.turnFile(job.turn.id, "log"), say, () => {
+    setTimeout(() => failing.abort(), FAILURE_GRACE_MS).unref();
+  });
+  try {
+    const launch = await prepare(setup, program, job, scratchDir);
+    const stdout = readLines((line) => transcript.add(launch.read(line)));
+    const stderr = readLines((line) => transcript.addStderr(line));
+    const exit = await runGuarded({
+      ...launch,
+      cwd: workspace.root,
+      input: job.packet,
+      limitMs: job.limitMs,
+      signal: AbortSignal.any([job.signal, failing.signal]),
+      onStdout: stdout.push,
+      onStderr: stderr.push,
+    });
+    stdout.end();
+    stderr.end();
+    const cutShort = job.signal.aborted || exit.timedOut;
+    transcript.add(launch.finish().filter(({ type }) => !(cutShort && type === "failure")));
+    const { tokens, usd, denied } = transcript;
+    return {
+      ...endingOf(harness, job, exit, transcript),
+      activeMs: exit.activeMs,
+      tokens,
+      usd,
+      denied,
+    };
+  } finally {
+    transcript.close();
+    await rm(scratchDir, { recursive: true, force: true });
+  }
+}
+
+function prepare(
+  setup: Setup,
+  program: string,
+  job: AgentJob,
+  scratchDir: string,
+): Promise<Launch> {
+  const { workspace, harness, goal, settings } = setup;
+  const { turn } = job;
+  const identity = {
+    LOOPX_WORKSPACE: workspace.root,
+    LOOPX_STATE_DIR: setup.env.LOOPX_STATE_DIR ?? "",
+    LOOPX_TURN_ID: turn.id,
+    LOOPX_AGENT_ID: turn.agentId,
+    LOOPX_GOAL_ID: turn.goalId,
+    LOOPX_TODO_ID: todoIdOf(turn) ?? "",
+  };
+  const server = onThisRuntime("mcp.js");
+  return harnesses[harness].prepare({
+    program,
+    workingTree: workspace.root,
+    scratchDir,
+    env: { ...setup.env, ...identity },
+    permission: job.permission,
+    model: settings.models?.[harness] || setup.env[`LOOPX_${harness.toUpperCase()}_MODEL`] || null,
+    webTools: goal.webTools,
+    userMcp: goal.userMcp,
+    // Codex passes on next to nothing of its own environment.
+    mcpServer: { ...server, env: { ...server.env, ...identity } },
+  });
+}
+
+function endingOf(
+  harness: HarnessName,
+  job: AgentJob,
+  exit: Exit,
+  transcript: Transcript,
+): TurnReport {
+  const { failure, lastWords } = transcript;
+  if (job.signal.aborted) return { ending: "stopped", detail: "It was stopped part-way." };
+  if (exit.timedOut) {
+    return {
+      ending: "timed_out",
+      detail: `It reached the limit of ${formatDuration(job.limitMs)}.`,
+    };
+  }
+  if (failure) {
+    const advice = failure.cause === "logged_out" ? ` ${harnesses[harness].loginAdvice}` : "";
+    return {
+      ending: failure.cause,
+      detail: oneLine(failure.text, 400) + advice,
+      resetsAt: failure.resetsAt,
+    };
+  }
+  if (exit.exitCode === 0)
+    return { ending: "exited", detail: lastWords && `Its last words: ${lastWords}` };
+  const cause = exit.problem ?? `It exited with code ${exit.exitCode}.`;
+  return { ending: "error", detail: `${cause} ${transcript.lastError || lastWords}`.trim() };
+}

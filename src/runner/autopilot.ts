@@ -1,0 +1,199 @@
+import { earliest } from "../kernel/duration";
+import type { Context, State } from "../kernel/model";
+import type { HarnessName } from "../kernel/names";
+import { Refusal } from "../kernel/refusal";
+import { nextMonitorWake } from "../kernel/rules/probes";
+import { goalsToAsk } from "../kernel/rules/should-run";
+import { LOOPX } from "../kernel/state";
+import type { TurnView } from "../kernel/views/turn";
+import { type Choice, chooseTurn } from "./choice";
+import { HANGUP, type Host } from "./host";
+import { catchUp, probesDue, recheckFailedAcceptance, runProbe } from "./probes";
+import { runTurn, type TurnOptions } from "./turn";
+
+export interface AutopilotOptions extends TurnOptions {
+  readonly untilIdle: boolean;
+  readonly stopBy: number | null;
+}
+
+export interface Flight {
+  readonly ended: "stopped" | "idle" | "done" | "stop_by";
+  readonly turns: readonly TurnView[];
+}
+
+/** Asks should-run before every turn, and in between sleeps until a wake time or a journal change. */
+export async function runAutopilot(
+  host: Host,
+  options: AutopilotOptions,
+  signal: AbortSignal,
+): Promise<Flight> {
+  const { store, runner } = host;
+  await store.commit(LOOPX, (draft) => {
+    goalsToAsk(draft.state, options);
+    for (const earlier of [...draft.state.autopilots.values()]) {
+      if (draft.machine.liveness(earlier.runner) !== "dead") continue;
+      draft.emit({ type: "autopilot_stopped", runnerId: earlier.runner.id });
+    }
+    const { goalId = null, harnesses, stopBy } = options;
+    draft.emit({ type: "autopilot_started", autopilot: { runner, goalId, harnesses, stopBy } });
+  });
+  try {
+    return await new Loop(host, options, signal).run();
+  } finally {
+    // After a hang-up the record stays, which is how the editor knows to offer to resume.
+    await store.commit(LOOPX, (draft) => {
+      if (signal.reason === HANGUP || !draft.state.autopilots.has(runner.id)) return;
+      draft.emit({ type: "autopilot_stopped", runnerId: runner.id });
+    });
+  }
+}
+
+const TURN = "turn";
+
+class Loop {
+  /** The turn and the probes in flight, by subject. */
+  private readonly jobs = new Map<string, Promise<void>>();
+  private readonly turns: TurnView[] = [];
+  private readonly unusable = new Map<HarnessName, Refusal>();
+  private readonly ending = new AbortController();
+  private readonly signal: AbortSignal;
+  private waker = new AbortController();
+  private failure: unknown;
+  private lastSaid = "";
+  /** Whether failed acceptance has been compared with the tree since the last turn. */
+  private rechecked = false;
+
+  constructor(
+    private readonly host: Host,
+    private readonly options: AutopilotOptions,
+    outer: AbortSignal,
+  ) {
+    this.signal = AbortSignal.any([outer, this.ending.signal]);
+    this.signal.addEventListener("abort", () => this.waker.abort());
+  }
+
+  async run(): Promise<Flight> {
+    const unwatch = this.host.store.watch(() => this.waker.abort());
+    try {
+      for (;;) {
+        this.waker = new AbortController();
+        const next = await this.step();
+        if (typeof next === "string") return { ended: next, turns: this.turns };
+        const { now } = this.host.store.context();
+        await this.host.sleep(
+          next === null ? Infinity : Math.max(0, next - now),
+          this.waker.signal,
+        );
+      }
+    } finally {
+      unwatch();
+      this.ending.abort();
+      await Promise.all(this.jobs.values());
+    }
+  }
+
+  /** Starts whatever can start. Gives the time to look again, or why the loop is over. */
+  private async step(): Promise<Flight["ended"] | number | null> {
+    const { host, options } = this;
+    if (this.failure) throw this.failure;
+    await catchUp(host);
+    const context = host.store.context();
+    if (this.signal.aborted || this.isStopped(context.state)) return "stopped";
+    if (options.stopBy !== null && options.stopBy <= context.now) return "stop_by";
+    for (const probe of probesDue(host, options.goalId)) {
+      // Acceptance could not take the working tree from a turn that is only just starting.
+      if (probe.kind === "acceptance" && this.jobs.has(TURN)) continue;
+      this.start(probe.subject, () => runProbe(host, probe, this.signal));
+    }
+    const wakeAt = earliest([options.stopBy, this.monitorWake(context)]);
+    if (this.jobs.has(TURN) || this.awaitsProbe(context)) return wakeAt;
+
+    const choice = await chooseTurn(host, context, { ...options, unusable: this.unusable });
+    if (choice.agent) {
+      this.start(TURN, () => this.takeTurn(choice));
+      return wakeAt;
+    }
+    this.explain(choice);
+    const busy =
+      this.jobs.size > 0 || context.state.probes.size > 0 || hasLaunchedTurn(context.state);
+    if (!busy && choice.decision === "done") return "done";
+    if (!busy && options.untilIdle) return "idle";
+    const expiries = [...context.state.turns.values(), ...context.state.probes.values()];
+    const times = [choice.wakeAt, ...expiries.map(({ expiresAt }) => expiresAt)];
+    return earliest([wakeAt, ...times.filter((at) => at !== null && at > context.now)]);
+  }
+
+  private isStopped(state: State): boolean {
+    return !state.autopilots.has(this.host.runner.id);
+  }
+
+  /** Checks and acceptance change what is next. So does a monitor's first poll, but not each later one. */
+  private awaitsProbe({ state }: Context): boolean {
+    return [...this.jobs.keys()].some((subject) => {
+      const monitor = state.monitors.get(subject);
+      return !monitor || (monitor.reading === null && monitor.broken === null);
+    });
+  }
+
+  /** A poll that is due already is in flight, and its end wakes the loop. */
+  private monitorWake(context: Context): number | null {
+    const goals = goalsToAsk(context.state, this.options).filter(
+      ({ status }) => status === "active",
+    );
+    return earliest(goals.map((goal) => nextMonitorWake(context, goal, context.now)));
+  }
+
+  private start(subject: string, job: () => Promise<void>): void {
+    if (this.jobs.has(subject)) return;
+    const running = job()
+      .catch((error: unknown) => {
+        this.failure ??= error;
+      })
+      .finally(() => {
+        this.jobs.delete(subject);
+        this.waker.abort();
+      });
+    this.jobs.set(subject, running);
+  }
+
+  private async takeTurn({ goalId, agent, code }: Choice): Promise<void> {
+    if (!agent) return;
+    if (code === "acceptance_failed" && !this.rechecked) {
+      this.rechecked = true;
+      return recheckFailedAcceptance(this.host);
+    }
+    this.rechecked = false;
+    this.lastSaid = "";
+    const options = { ...this.options, isStopped: (state: State) => this.isStopped(state) };
+    try {
+      const { view, ending } = await runTurn(this.host, goalId, agent, options, this.signal);
+      this.turns.push(view);
+      if (ending !== "logged_out") return;
+      const message = `${agent.harness} is not logged in.`;
+      this.unusable.set(
+        agent.harness,
+        new Refusal("harness_logged_out", message, view.detail ?? ""),
+      );
+    } catch (error) {
+      const refusal = Refusal.from(error);
+      // Another process got there first, or something changed. The next step asks again.
+      if (refusal.code === "should_not_run" || refusal.code === "turn_ended") return;
+      if (refusal.code !== "harness_missing" && refusal.code !== "harness_logged_out") throw error;
+      if (agent.failoverTo) this.host.say("warning", `${refusal.message} ${refusal.next}`);
+      this.unusable.set(agent.harness, refusal);
+    }
+  }
+
+  /** Says why it waits once, not at every look. */
+  private explain({ goalId, code, gate, reason, action, decision }: Choice): void {
+    const situation = `${goalId} ${code} ${gate?.id}`;
+    if (situation === this.lastSaid) return;
+    this.lastSaid = situation;
+    if (decision === "done") this.host.say("good", reason);
+    else this.host.say(decision === "ask" ? "warning" : "quiet", `${reason}\n${action}`);
+  }
+}
+
+function hasLaunchedTurn({ turns }: State): boolean {
+  return [...turns.values()].some(({ runner }) => runner !== null);
+}

@@ -1,0 +1,88 @@
+import type { Context, Goal } from "../kernel/model";
+import { type HarnessName, isHarnessName } from "../kernel/names";
+import { Refusal } from "../kernel/refusal";
+import { bestOf, type Decision, goalsToAsk, shouldRun } from "../kernel/rules/should-run";
+import { reservedFor } from "../kernel/rules/standing";
+import { getGoal, getTodo } from "../kernel/state";
+import type { Host } from "./host";
+
+export interface Wish {
+  readonly goalId?: string;
+  readonly todoId?: string;
+  /** In failover order, ahead of each goal's own. */
+  readonly harnesses: readonly HarnessName[];
+  readonly agentId?: string;
+  /** Harnesses that turned out to be missing or logged out. */
+  readonly unusable?: ReadonlyMap<HarnessName, Refusal>;
+}
+
+export interface Choice extends Decision {
+  /** Set whenever there is a subject. */
+  readonly agent?: {
+    readonly harness: HarnessName;
+    readonly id: string;
+    readonly failoverTo: HarnessName | null;
+  };
+}
+
+/** Which harness should take which goal next. It only proposes: the turn's own commit decides. */
+export async function chooseTurn(host: Host, context: Context, wish: Wish): Promise<Choice> {
+  const choices: Choice[] = [];
+  for (const goal of goalsToAsk(context.state, wish)) {
+    const choice = await chooseFor(host, context, goal, wish);
+    if (choice.agent) return choice;
+    choices.push(choice);
+  }
+  return bestOf(choices);
+}
+
+async function chooseFor(host: Host, context: Context, goal: Goal, wish: Wish): Promise<Choice> {
+  const question = { goalId: goal.id, todoId: wish.todoId };
+  const anyone = shouldRun(context, question);
+  if (!anyone.subject) return anyone;
+  const candidates = await candidatesFor(host, context, anyone, wish);
+  const isHeld = (harness: HarnessName): boolean =>
+    (context.state.backoffs.get(harness)?.until ?? 0) > context.now;
+  const refusals: Decision[] = [];
+  for (const harness of candidates) {
+    const id = wish.agentId ?? harness;
+    const decision = shouldRun(context, { ...question, harness, agentId: id });
+    const failoverTo = candidates.find((other) => other !== harness && !isHeld(other)) ?? null;
+    if (decision.subject) {
+      return { ...decision, agent: { harness, id, failoverTo: wish.agentId ? null : failoverTo } };
+    }
+    refusals.push(decision);
+  }
+  return bestOf(refusals);
+}
+
+/** A handoff's receiver goes first, unless the owner has named harnesses and it is not among them. */
+async function candidatesFor(
+  host: Host,
+  context: Context,
+  { goalId, subject }: Decision,
+  wish: Wish,
+): Promise<HarnessName[]> {
+  const goal = getGoal(context.state, goalId);
+  const named = [...wish.harnesses, ...goal.harnesses.filter(isHarnessName)];
+  const receiver =
+    subject?.kind === "todo"
+      ? reservedFor(getTodo(context.state, subject.todoId), context.now)
+      : null;
+  const invited =
+    receiver !== null &&
+    isHarnessName(receiver) &&
+    (wish.harnesses.length === 0 || named.includes(receiver));
+  const usual = named.length > 0 ? named : await defaultHarness(host, goal);
+  const all = [...new Set(invited ? [receiver, ...usual] : usual)];
+  const usable = all.filter((harness) => !wish.unusable?.has(harness));
+  if (usable.length > 0) return usable;
+  const message = "Neither Codex nor Claude Code was found. Nothing was spent.";
+  const next = "Install one; `loopx harness list` says how.";
+  throw (all[0] && wish.unusable?.get(all[0])) ?? new Refusal("harness_missing", message, next);
+}
+
+/** One harness alone: failing over to a vendor that the owner never chose would be a surprise. */
+async function defaultHarness(host: Host, goal: Goal): Promise<HarnessName[]> {
+  return goal.agentCommand === null ? (await host.installedHarnesses()).slice(0, 1) : ["shell"];
+}

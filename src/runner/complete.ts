@@ -1,0 +1,55 @@
+import type { Actor } from "../kernel/model";
+import { completeTodo } from "../kernel/operations";
+import type { Receipt } from "../kernel/operations/operation";
+import { Refusal } from "../kernel/refusal";
+import { isGone } from "../kernel/rules/recovery";
+import { getTodo, turnOn } from "../kernel/state";
+import type { Host } from "./host";
+import { catchUp, runCheck } from "./probes";
+
+export interface Completion extends Receipt {
+  readonly todo_id: string;
+  readonly status: string;
+  readonly evidence_kind: string;
+}
+
+const RECHECK_MS = 200;
+
+/** Reports a todo complete and, outside a launched turn, runs its check at once. */
+export async function completeAndCheck(
+  host: Host,
+  actor: Actor,
+  input: unknown,
+  signal: AbortSignal,
+): Promise<Completion> {
+  const rule = completeTodo.ruleFor(input);
+  await catchUp(host, actor);
+  const receipt = await host.store.commit(actor, rule);
+  const todoId = receipt.todo_id;
+  while (receipt.checks_now && !signal.aborted) {
+    const context = host.store.context();
+    const todo = getTodo(context.state, todoId);
+    if (todo.status === "done") {
+      const evidence_kind = todo.evidence?.kind ?? "claimed";
+      return {
+        message: `${todoId} is done, and ${evidence_kind}.`,
+        todo_id: todoId,
+        status: "done",
+        evidence_kind,
+      };
+    }
+    if (!todo.completion) {
+      const message = `${todoId} stays ${todo.status}. ${todo.lastAttempt?.detail ?? ""}`.trim();
+      const facts = { todo_id: todoId, status: todo.status };
+      throw new Refusal("check_failed", message, "Fix the cause, then complete it again.", facts);
+    }
+    if (!context.machine.isAllowed(todo.check ?? "") || turnOn(context.state, todoId)?.runner)
+      break;
+    // An autopilot may have taken the check first; its verdict serves just as well.
+    const probe = context.state.probes.get(todoId);
+    if (!probe) await runCheck(host, todoId, signal);
+    else await (isGone(context, probe) ? catchUp(host, actor) : host.sleep(RECHECK_MS, signal));
+  }
+  const { checks_now: _, ...reported } = receipt;
+  return reported;
+}

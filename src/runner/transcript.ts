@@ -1,0 +1,88 @@
+import { closeSync, openSync, writeSync } from "node:fs";
+import { stripVTControlCharacters } from "node:util";
+import type { HarnessEvent } from "../harness/harness";
+import type { Denial } from "../kernel/model";
+import { oneLine, visible } from "../kernel/text";
+import type { Host, Tone } from "./host";
+
+const MAX_LOG_CHARS = 5_000_000;
+const MAX_MESSAGE_CHARS = 20_000;
+const MAX_DENIALS = 20;
+
+/** Shows and logs what a harness does, and keeps the little that settling its turn needs. */
+export class Transcript {
+  tokens: number | null = null;
+  usd: number | null = null;
+  readonly denied: Denial[] = [];
+  failure: Extract<HarnessEvent, { type: "failure" }> | null = null;
+  private lastMessage = "";
+  private lastStderr = "";
+  private loggedChars = 0;
+  private readonly log: number;
+
+  constructor(
+    logPath: string,
+    private readonly say: Host["say"],
+    private readonly onFailure: () => void,
+  ) {
+    this.log = openSync(logPath, "w");
+  }
+
+  get lastWords(): string {
+    return oneLine(this.lastMessage, 600);
+  }
+
+  get lastError(): string {
+    return oneLine(this.lastStderr, 600);
+  }
+
+  add(events: readonly HarnessEvent[]): void {
+    for (const event of events) {
+      if (event.type === "usage") {
+        this.tokens = event.tokens;
+        this.usd = event.usd;
+      } else if (event.type === "message") {
+        this.lastMessage = this.show("plain", event.text).trim() || this.lastMessage;
+      } else if (event.type === "step") {
+        this.show("step", `${event.tool} ${oneLine(event.detail, 300)}`.trim());
+      } else if (event.type === "warning") {
+        this.show("warning", event.text);
+      } else if (event.type === "denied") {
+        this.deny({ call: oneLine(event.call), remedy: event.remedy });
+      } else if (!this.failure) {
+        this.failure = event;
+        this.show("bad", event.text);
+        this.onFailure();
+      }
+    }
+  }
+
+  addStderr(line: string): void {
+    if (line.trim() !== "") this.lastStderr = this.show("quiet", line);
+  }
+
+  close(): void {
+    closeSync(this.log);
+  }
+
+  private deny(denial: Denial): void {
+    this.show("warning", `Denied: ${denial.call}. ${denial.remedy}`);
+    const known = this.denied.some(({ call }) => call === denial.call);
+    if (!known && this.denied.length < MAX_DENIALS) this.denied.push(denial);
+  }
+
+  private show(tone: Tone, raw: string): string {
+    const text = stripVTControlCharacters(raw.slice(0, MAX_MESSAGE_CHARS));
+    if (this.loggedChars >= MAX_LOG_CHARS) return text;
+    this.loggedChars += text.length + 1;
+    const shown =
+      this.loggedChars < MAX_LOG_CHARS ? text : `${text}\n(Further output is not shown.)`;
+    this.say(tone, shown);
+    try {
+      writeSync(this.log, `${tone === "step" ? "> " : ""}${visible(shown)}\n`);
+    } catch {
+      // A full disk must not end the turn from inside a stream's callback.
+    }
+    return text;
+  }
+}

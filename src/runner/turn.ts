@@ -1,0 +1,153 @@
+import { harnesses } from "../harness";
+import type { PermissionLevel } from "../harness/harness";
+import { formatDuration } from "../kernel/duration";
+import type { Goal, State, Turn, TurnResult } from "../kernel/model";
+import { Refusal } from "../kernel/refusal";
+import { type Ending, isProgress, settleTurn, type TurnReport } from "../kernel/rules/settle";
+import { launchTurn } from "../kernel/rules/start";
+import { getGoal, getMonitor, getTodo, LOOPX, todoIdOf } from "../kernel/state";
+import { count, oneLine } from "../kernel/text";
+import { refusalToRun } from "../kernel/views/decision";
+import { packetFor } from "../kernel/views/packet";
+import { dollars } from "../kernel/views/quota";
+import { type TurnView, turnView } from "../kernel/views/turn";
+import { type Choice, chooseTurn, type Wish } from "./choice";
+import { type Agent, type AgentJob, HANGUP, type Host } from "./host";
+import { runCheck, tick } from "./probes";
+
+export interface TurnOptions extends Wish {
+  readonly permission: PermissionLevel;
+  /** Instead of the goal's own time limit. */
+  readonly limitMs?: number;
+  /** Whether a Stop has been recorded for the autopilot that wants this turn. */
+  readonly isStopped?: (state: State) => boolean;
+}
+
+export interface FinishedTurn {
+  readonly view: TurnView;
+  readonly ending: Ending;
+}
+
+/** One turn, with the probes before and after it. Refuses if should-run says no. */
+export async function runOnce(
+  host: Host,
+  options: TurnOptions,
+  signal: AbortSignal,
+): Promise<FinishedTurn> {
+  await tick(host, options.goalId, signal);
+  const context = host.store.context();
+  const choice = await chooseTurn(host, context, options);
+  if (!choice.agent) throw refusalToRun(context, choice);
+  const turn = await runTurn(host, choice.goalId, choice.agent, options, signal);
+  if (turn.ending !== "stopped") await tick(host, choice.goalId, signal);
+  return turn;
+}
+
+export async function runTurn(
+  host: Host,
+  goalId: string,
+  { harness, id: agentId, failoverTo }: NonNullable<Choice["agent"]>,
+  options: TurnOptions,
+  outer: AbortSignal,
+): Promise<FinishedTurn> {
+  const { store, runner } = host;
+  const goal = getGoal(store.context().state, goalId);
+  const agent = await host.findAgent(harness, goal);
+  const limitMs = options.limitMs ?? goal.limits.turnMs;
+  const { turn, packet, subject } = await store.commit(LOOPX, (draft) => {
+    // Checked inside the commit, so that no turn starts after a Stop has been recorded.
+    if (outer.aborted || options.isStopped?.(draft.state)) throw stoppedEarly();
+    const order = { goalId, todoId: options.todoId, harness, agentId, runner, limitMs };
+    const turn = launchTurn(draft, order);
+    const voice = harness === "shell" ? "cli" : "mcp";
+    const packet = packetFor(draft, getGoal(draft.state, goalId), turn.subject, voice);
+    return { turn, packet, subject: describeSubject(draft.state, turn) };
+  });
+  host.say("heading", `Turn ${turn.id} · ${harnesses[harness].title} · ${subject}`);
+
+  const stopping = new AbortController();
+  const signal = AbortSignal.any([outer, stopping.signal]);
+  const unwatch = store.watch(() => mustStop(host, turn) && stopping.abort());
+  const permission = permissionFor(goal, turn, options.permission);
+  const job = { turn, packet, permission, limitMs, signal };
+  const report = await work(host, agent, job).finally(unwatch);
+
+  const cannotGoOn = ["usage_limit", "offline", "logged_out"].includes(report.ending);
+  const result = await store.commit(LOOPX, (draft) => {
+    if (draft.state.turns.has(turn.id)) {
+      return settleTurn(draft, turn.id, { ...report, failoverTo: cannotGoOn ? failoverTo : null });
+    }
+    const message = `Turn ${turn.id} was settled as lost while it ran.`;
+    throw new Refusal(
+      "turn_ended",
+      message,
+      "Its changes are still in the working tree. Run again.",
+    );
+  });
+  announce(host, turn, result);
+  return { view: turnView(turn, result), ending: report.ending };
+}
+
+function stoppedEarly(): Refusal {
+  return new Refusal("should_not_run", "Stopped before the turn began.", "Nothing was spent.");
+}
+
+async function work(host: Host, agent: Agent, job: AgentJob): Promise<TurnReport> {
+  const { turn, signal } = job;
+  await host.checkpoint(turn.id);
+  const report = await agent(job).catch(
+    (error: unknown): TurnReport => ({ ending: "error", detail: Refusal.from(error).message }),
+  );
+  // Before the check, whose own output files are not the agent's work.
+  const changes = await host.changesIn(turn.id);
+  const todoId = todoIdOf(turn);
+  if (todoId !== null && !signal.aborted) await runCheck(host, todoId, signal);
+  if (!signal.aborted) return { ...report, changes };
+  return signal.reason === HANGUP
+    ? {
+        ...report,
+        changes,
+        ending: "lost",
+        detail: "Its terminal closed, so its work may be half done.",
+      }
+    : { ...report, changes, ending: "stopped", detail: "It was stopped part-way." };
+}
+
+function mustStop(host: Host, { id }: Turn): boolean {
+  try {
+    return host.store.context().state.turns.get(id)?.marks.includes("stop_requested") ?? true;
+  } catch {
+    // With the journal unreadable, neither a Stop nor the turn's result could be recorded.
+    return true;
+  }
+}
+
+/** Nothing is changed before the owner has seen a plan, or by a monitor. */
+function permissionFor(goal: Goal, { subject }: Turn, chosen: PermissionLevel): PermissionLevel {
+  const onlyLooks =
+    subject.kind === "monitor" || (subject.kind === "replan" && goal.plan === "none");
+  return onlyLooks ? "read-only" : chosen;
+}
+
+function describeSubject(state: State, { subject, goalId }: Turn): string {
+  if (subject.kind === "replan") return `Planning: ${oneLine(getGoal(state, goalId).objective)}`;
+  if (subject.kind === "todo")
+    return `${subject.todoId} ${oneLine(getTodo(state, subject.todoId).text)}`;
+  return `${subject.monitorId} ${oneLine(getMonitor(state, subject.monitorId).name)}`;
+}
+
+function announce(host: Host, turn: Turn, result: TurnResult): void {
+  const { outcome, activeMs, tokens, usd, changes, detail } = result;
+  const facts = [
+    formatDuration(activeMs),
+    changes ? `${count(changes.count, "file")} changed` : "changes unknown without git",
+    tokens === null ? "tokens unknown" : count(tokens, "token"),
+    usd === null ? "cost unknown" : `${dollars(usd)} API-equivalent`,
+  ];
+  const fine = isProgress(outcome) || outcome === "observed";
+  host.say(
+    fine ? "good" : "warning",
+    `Turn ${turn.id}: ${outcome.replace("_", " ")} (${facts.join(", ")})`,
+  );
+  if (["failed", "timed_out", "lost"].includes(outcome)) host.say("warning", detail);
+}

@@ -1,0 +1,109 @@
+import { readFileSync, realpathSync, unwatchFile, watchFile } from "node:fs";
+import { dirname, join } from "node:path";
+import { allowedBy } from "../kernel/allowances";
+import { decide, type Rule } from "../kernel/decide";
+import type { Actor, Context, PollRecord, State } from "../kernel/model";
+import { History } from "../kernel/views/history";
+import { readAllowances, recordAllowance } from "../machine/allowances";
+import { livenessOf } from "../machine/liveness";
+import { ifExists, replaceFile } from "./files";
+import { Journal } from "./journal";
+
+/** One project's stored state, as the runner needs it. The simulation has its own, in memory. */
+export interface Store {
+  /** Throws a refusal if the journal is damaged or from a newer format. */
+  context(): Context;
+  commit<Result>(actor: Actor, rule: Rule<Result>): Promise<Result>;
+  savePolls(monitorId: string, record: PollRecord): void;
+  /** Calls back after any process has written. Returns the function that ends the watch. */
+  watch(listener: () => void): () => void;
+}
+
+/**
+ * Polling one file's status is next to free and, unlike change events, survives the folder being
+ * deleted, replaced or excluded from the editor's watcher.
+ */
+const WATCH_INTERVAL_MS = 150;
+
+export class Workspace implements Store {
+  readonly root: string;
+  readonly journal: Journal;
+
+  constructor(root: string) {
+    this.root = realpathSync.native(root);
+    this.journal = new Journal(join(this.root, ".loopx"));
+  }
+
+  /** The workspace that `folder` is or lies in. */
+  static find(folder: string): Workspace | null {
+    const workspace = new Workspace(folder);
+    if (workspace.journal.exists()) return workspace;
+    const parent = dirname(workspace.root);
+    return parent === workspace.root ? null : Workspace.find(parent);
+  }
+
+  context(): Context {
+    return this.contextOf(this.journal.read());
+  }
+
+  async commit<Result>(actor: Actor, rule: Rule<Result>): Promise<Result> {
+    let result: Result | undefined;
+    await this.journal.commit((state) => {
+      const decided = decide(this.contextOf(state), actor, rule);
+      const { events, now, actorName } = decided.draft;
+      result = decided.result;
+      // Before the commit, so that whoever sees it finds its commands allowed already.
+      for (const event of events) {
+        if (event.type === "command_allowed") recordAllowance(this.root, event.allowance);
+      }
+      return { at: now, actor: actorName, events };
+    });
+    return result as Result;
+  }
+
+  history(): History {
+    const history = new History();
+    this.journal.replay({ event: (state, event, commit) => history.record(state, event, commit) });
+    return history;
+  }
+
+  savePolls(monitorId: string, record: PollRecord): void {
+    replaceFile(this.pollsPath(monitorId), JSON.stringify(record));
+  }
+
+  watch(listener: () => void): () => void {
+    const onChange = (): void => listener();
+    watchFile(this.journal.path, { interval: WATCH_INTERVAL_MS }, onChange);
+    // The watch takes its first status a moment later, and would miss a write before that.
+    const early = setTimeout(onChange, WATCH_INTERVAL_MS);
+    return () => {
+      clearTimeout(early);
+      unwatchFile(this.journal.path, onChange);
+    };
+  }
+
+  turnFile(turnId: string, kind: "log" | "packet.md" | "tree"): string {
+    return join(this.journal.folder, "turns", `${turnId}.${kind}`);
+  }
+
+  private contextOf(state: State): Context {
+    const allowances = readAllowances(this.root);
+    const polls = (monitorId: string): PollRecord | null => this.readPolls(monitorId);
+    const machine = { allowances, isAllowed: allowedBy(allowances), liveness: livenessOf, polls };
+    return { state, now: Date.now(), machine };
+  }
+
+  private readPolls(monitorId: string): PollRecord | null {
+    const text = ifExists(() => readFileSync(this.pollsPath(monitorId), "utf8"));
+    try {
+      return JSON.parse(text ?? "null");
+    } catch {
+      // The record is not synced. Losing it only brings the next poll forward.
+      return null;
+    }
+  }
+
+  private pollsPath(monitorId: string): string {
+    return join(this.journal.folder, "monitors", `${monitorId}.json`);
+  }
+}
