@@ -53,3 +53,19 @@ export function earliest(times: readonly (number | null)[]): number | null {
     null,
   );
 }
+
+/** Reads a length of time from now ("8h"), the next "07:30" on the local clock, or an ISO date. */
+export function parseDeadline(text: string, now: number): number | null {
+  const ms = parseDuration(text);
+  if (ms !== null) return now + ms;
+  const [, hours, minutes] = /^([01]?\d|2[0-3]):([0-5]\d)$/.exec(text.trim()) ?? [];
+  if (hours === undefined) {
+    const at = /^\d{4}-\d\d-\d\d[T ]\d/.test(text) ? Date.parse(text) : Number.NaN;
+    return at > now ? at : null;
+  }
+  const date = new Date(now);
+  date.setHours(Number(hours), Number(minutes), 0, 0);
+  return date.getTime() > now ? date.getTime() : date.setDate(date.getDate() + 1);
+}
+
+export const DEADLINE_RULE = "must be in the future, such as 07:30, 8h or 2030-01-31T07:30";

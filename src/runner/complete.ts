@@ -5,6 +5,7 @@ import { Refusal } from "../kernel/refusal";
 import { isGone } from "../kernel/rules/recovery";
 import { getTodo, turnOn } from "../kernel/state";
 import type { Host } from "./host";
+import { perform } from "./perform";
 import { catchUp, runCheck } from "./probes";
 
 export interface Completion extends Receipt {
@@ -22,9 +23,7 @@ export async function completeAndCheck(
   input: unknown,
   signal: AbortSignal,
 ): Promise<Completion> {
-  const rule = completeTodo.ruleFor(input);
-  await catchUp(host, actor);
-  const receipt = await host.store.commit(actor, rule);
+  const receipt = await perform(host, actor, completeTodo, input);
   const todoId = receipt.todo_id;
   while (receipt.checks_now && !signal.aborted) {
     const context = host.store.context();

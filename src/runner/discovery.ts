@@ -11,6 +11,7 @@ export type ByHarness = Partial<Record<HarnessName, string>>;
 export interface FoundHarness {
   readonly harness: HarnessName;
   readonly title: string;
+  readonly installAdvice: string;
   /** The name or path that was looked for. */
   readonly binary: string;
   readonly path: string | null;
@@ -22,9 +23,9 @@ export async function findHarnesses(
   binaries: ByHarness = {},
 ): Promise<FoundHarness[]> {
   const wanted = HARNESS_NAMES.flatMap((harness) => {
-    const { title, binary } = harnesses[harness];
+    const { title, installAdvice, binary } = harnesses[harness];
     const chosen = binaries[harness] || env[`LOOPX_${harness.toUpperCase()}_BINARY`];
-    return binary === null ? [] : [{ harness, title, binary: chosen || binary }];
+    return binary === null ? [] : [{ harness, title, installAdvice, binary: chosen || binary }];
   });
   return Promise.all(
     wanted.map(async (each) => {

@@ -46,13 +46,14 @@ export function operation<Schema extends z.ZodMiniType, Result extends Receipt>(
 export function validate<Schema extends z.ZodMiniType>(
   schema: Schema,
   raw: unknown,
+  refuse = invalid,
 ): z.output<Schema> {
   const result = schema.safeParse(raw, { reportInput: true });
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   if (issue?.code === "unrecognized_keys") {
     const where = issue.path.length > 0 ? ` in ${issue.path.join(".")}` : "";
-    throw invalid(`There is no field "${oneLine(issue.keys.join('", "'), 80)}"${where}.`);
+    throw refuse(`There is no field "${oneLine(issue.keys.join('", "'), 80)}"${where}.`);
   }
   const field =
     issue?.path
@@ -62,7 +63,7 @@ export function validate<Schema extends z.ZodMiniType>(
   const given = typeof issue?.input === "string" || typeof issue?.input === "number";
   const value = given ? oneLine(String(issue.input), 60) : "";
   const problem = issue?.message === "Invalid input" ? "has the wrong shape" : issue?.message;
-  throw invalid(`The ${field} ${problem}${value && ` (got "${value}")`}.`);
+  throw refuse(`The ${field} ${problem}${value && ` (got "${value}")`}.`);
 }
 
 export function invalid(message: string): Refusal {

@@ -1,7 +1,8 @@
 import { formatDuration, isoTime } from "../duration";
 import type { Alert, Context, Goal } from "../model";
-import { shouldRun } from "../rules/should-run";
+import { goalsToAsk, shouldRun } from "../rules/should-run";
 import { isClosed, liveMonitors, ofGoal } from "../state";
+import { count } from "../text";
 import { type DecisionView, decisionView } from "./decision";
 import { type GateView, gateView } from "./gate";
 import { type MonitorView, monitorView } from "./monitor";
@@ -112,4 +113,20 @@ export function statusView(context: Context): StatusView {
     autopilot: autopilotStatus(context),
     goals: [...context.state.goals.values()].map((goal) => goalView(context, goal)),
   };
+}
+
+/** What starting autopilot commits the owner to: a sentence for each goal that it would serve. */
+export function outlook(context: Context, goalId: string | undefined): string[] {
+  const goals = goalsToAsk(context.state, { goalId }).filter(({ status }) => status === "active");
+  return goals.map((goal) => {
+    const { open_todos: open, monitors, quota } = goalView(context, goal);
+    const work = [
+      goal.plan === "none" ? "no plan yet" : `${count(open, "todo")} open`,
+      ...(monitors.length > 0 ? [count(monitors.length, "monitor")] : []),
+    ];
+    const turns = Math.max(0, quota.allowed_turns - quota.spent_turns);
+    const slots = Math.min(turns, Math.max(0, quota.allowed_slots - quota.spent_slots));
+    const pace = `${quota.allowed_turns} in any ${count(quota.window_hours, "hour")}`;
+    return `${goal.id}: ${work.join(", ")}. At most ${count(turns, "more turn")} now (${slots} with progress), and ${pace}.`;
+  });
 }

@@ -1,0 +1,81 @@
+import type { Actor, Context } from "../kernel/model";
+import type * as operations from "../kernel/operations";
+import type { Operation, Receipt } from "../kernel/operations/operation";
+import { callerOf } from "../machine/actor";
+import type { AgentSettings } from "../runner/agent";
+import type { Host } from "../runner/host";
+import { locateWorkspace } from "../store/locate";
+import type { Workspace } from "../store/workspace";
+import { printLines } from "./print";
+import type { Reply } from "./spec";
+
+export type OperationName = keyof typeof operations;
+
+export interface GlobalOptions {
+  readonly format: "text" | "json";
+  readonly goalId?: string;
+  readonly agentId?: string;
+}
+
+/** One invocation: who is calling, where, and with what. */
+export class Call {
+  readonly actor: Actor;
+  private found: Workspace | undefined;
+
+  constructor(
+    readonly globals: GlobalOptions,
+    readonly input: Readonly<Record<string, unknown>>,
+  ) {
+    this.actor = callerOf(process.env, globals.agentId);
+  }
+
+  /** The goal that was named, or the one that LoopX started this process for. */
+  get goalId(): string | undefined {
+    return this.globals.goalId ?? (process.env.LOOPX_GOAL_ID || undefined);
+  }
+
+  text(key: string): string | undefined {
+    const value = this.input[key];
+    return typeof value === "string" ? value : undefined;
+  }
+
+  id(key: string): string | undefined {
+    return this.text(key)?.trim().toUpperCase();
+  }
+
+  /** With `orCreate`, the folder itself serves where there is no workspace; it is written on first use. */
+  workspace({ orCreate = false } = {}): Workspace {
+    this.found ??= locateWorkspace(orCreate);
+    return this.found;
+  }
+
+  context(): Context {
+    return this.workspace().context();
+  }
+
+  /** Loaded on demand, like the operations, so that should-run starts without them. */
+  async host(settings?: AgentSettings): Promise<Host> {
+    const { localHost } = await import("../runner/local-host");
+    // Under --format json, stdout carries the one object and nothing else.
+    const stream = this.globals.format === "json" ? process.stderr : process.stdout;
+    return localHost(
+      this.workspace(),
+      (tone, text) => printLines(stream, [[tone, text]]),
+      settings,
+    );
+  }
+
+  async perform(name: OperationName, input: object = this.inputWithGoal()): Promise<Reply> {
+    const operation: Operation = (await import("../kernel/operations"))[name];
+    const { perform } = await import("../runner/perform");
+    return replyOf(await perform(await this.host(), this.actor, operation, input));
+  }
+
+  inputWithGoal(): object {
+    return { ...this.input, goal_id: this.globals.goalId };
+  }
+}
+
+export function replyOf(receipt: Receipt): Reply {
+  return { json: receipt, lines: () => [receipt.message] };
+}

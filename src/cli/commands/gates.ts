@@ -1,0 +1,64 @@
+import { getGoal } from "../../kernel/state";
+import { gateView } from "../../kernel/views/gate";
+import { gateLines } from "../render";
+import type { ArgumentSpec, CommandSpec } from "../spec";
+
+const GATE_ARGUMENT: ArgumentSpec = {
+  key: "gate_id",
+  help: "a gate's id, unless only one is open",
+  optional: true,
+};
+const NOTE = { help: "goes into the next packet" };
+
+export const gateCommands: CommandSpec[] = [
+  {
+    name: "gate open",
+    summary: "Ask the owner. It blocks the named todos, or else the whole goal",
+    examples: ['gate open "Which database?" --blocks T3 --option Postgres --option SQLite'],
+    arguments: [{ key: "question", help: "one concrete question" }],
+    options: {
+      "--blocks <todo>": { help: "a todo that waits for the answer", type: "ids" },
+      "--option <text>": { help: "a choice to offer", type: "list", key: "options" },
+      "--reminder": { help: "block nothing" },
+    },
+    run: (call) => call.perform("askOwner"),
+  },
+  {
+    name: "gate list",
+    summary: "List the open gates",
+    examples: ["gate list", "gate list --all"],
+    options: { "--all": { help: "include decided and withdrawn gates" } },
+    run(call) {
+      const { state } = call.context();
+      const goalId = call.goalId && getGoal(state, call.goalId).id;
+      const open = new Map([...state.gates].map(([id, gate]) => [id, gateView(state, gate)]));
+      const listed = call.input.all
+        ? new Map([...call.workspace().history().gates, ...open])
+        : open;
+      const gates = [...listed.values()].filter(({ goal_id }) => !goalId || goal_id === goalId);
+      return {
+        json: { gates },
+        lines: () => (gates.length > 0 ? gates.flatMap(gateLines) : ["No gate is open."]),
+      };
+    },
+  },
+  {
+    name: "gate approve",
+    summary: "Say yes, with a choice or a note",
+    examples: ["gate approve", 'gate approve G2 --choice Postgres --note "Version 16"'],
+    arguments: [GATE_ARGUMENT],
+    options: {
+      "--choice <text>": { help: "one of its options, or its number" },
+      "--note <text>": NOTE,
+    },
+    run: (call) => call.perform("approveGate"),
+  },
+  {
+    name: "gate reject",
+    summary: "Say no. `gate list` and --dry-run show first what that undoes",
+    examples: ["gate reject G2 --dry-run", 'gate reject G2 --note "Keep the old schema"'],
+    arguments: [GATE_ARGUMENT],
+    options: { "--note <text>": NOTE, "--dry-run": { help: "only say what it would do" } },
+    run: (call) => call.perform("rejectGate"),
+  },
+];

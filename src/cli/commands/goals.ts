@@ -1,0 +1,129 @@
+import { upToDate } from "../../kernel/decide";
+import { resolveGoal } from "../../kernel/state";
+import { oneLine } from "../../kernel/text";
+import { goalView, statusView } from "../../kernel/views/goal";
+import type { Call } from "../call";
+import { table } from "../print";
+import { goalLines } from "../render";
+import type { ArgumentSpec, CommandSpec, OptionSpec } from "../spec";
+
+const LISTS: Record<string, OptionSpec> = {
+  "--accept <text>": { help: "a criterion that you sign off", type: "list" },
+  "--accept-command <command>": {
+    help: "a command that must pass",
+    type: "list",
+    key: "accept_commands",
+  },
+  "--constraint <text>": { help: "a rule for every turn", type: "list", key: "constraints" },
+  "--scope <glob>": { help: "where agents are told to work", type: "list" },
+  "--protect <glob>": { help: "what agents are told never to change", type: "list" },
+  "--harness <name>": {
+    help: "codex, claude or shell, in failover order",
+    type: "ids",
+    key: "harnesses",
+  },
+};
+
+const SETTINGS: Record<string, OptionSpec> = {
+  "--agent-command <command>": { help: "what the shell harness runs" },
+  "--web-tools <on|off>": { help: "let agents search and fetch the web", type: "on-off" },
+  "--user-mcp <on|off>": { help: "start your own MCP servers too", type: "on-off" },
+  "--turn-timeout <time>": { help: "the limit for a turn (default: 30m)" },
+  "--check-timeout <time>": { help: "the limit for a check (default: 10m)" },
+  "--stall-turns <n>": { help: "turns without progress that stall a todo (3)", type: "number" },
+  "--max-without-progress <n>": { help: "breaker: turns without progress (5)", type: "number" },
+  "--max-without-completion <n>": { help: "breaker: turns with no todo done (12)", type: "number" },
+  "--max-harness-failures <n>": { help: "breaker: harness failures (3)", type: "number" },
+  "--max-exhausted-plans <n>": { help: "breaker: plans that gain nothing (3)", type: "number" },
+};
+
+const CLEARABLE_LISTS = Object.fromEntries(
+  Object.entries(LISTS).map(([flags, option]) => [flags, { ...option, clear: "empty that list" }]),
+);
+
+const GOAL_ARGUMENT: ArgumentSpec = { key: "goal", help: "a goal's id", optional: true };
+
+function namedGoal(call: Call): string | undefined {
+  return call.text("goal") ?? call.globals.goalId;
+}
+
+export const goalCommands: CommandSpec[] = [
+  {
+    name: "goal add",
+    summary: "Add a goal. With no todos, its first turn plans them",
+    examples: [
+      'goal add "Move the API to v2"',
+      'goal add "Fix the flaky suite" --accept-command "npm test" --protect "test/**"',
+    ],
+    arguments: [{ key: "objective", help: "what should be true when it is done" }],
+    options: { ...LISTS, ...SETTINGS },
+    run(call) {
+      call.workspace({ orCreate: true });
+      return call.perform("addGoal");
+    },
+  },
+  {
+    name: "goal list",
+    summary: "List the goals",
+    examples: ["goal list"],
+    run(call) {
+      const { goals } = statusView(upToDate(call.context(), call.actor));
+      const rows = goals.map((goal) => [
+        goal.goal_id,
+        goal.status,
+        `${goal.done_todos}/${goal.done_todos + goal.open_todos} done`,
+        oneLine(goal.objective),
+      ]);
+      return {
+        json: { goals },
+        lines: () => (rows.length > 0 ? table(rows) : ["There is no goal yet."]),
+      };
+    },
+  },
+  {
+    name: "goal show",
+    summary: "Show a goal with its acceptance, notes and settings",
+    examples: ["goal show", "goal show api-v2"],
+    arguments: [GOAL_ARGUMENT],
+    run(call) {
+      const context = upToDate(call.context(), call.actor);
+      const goal = goalView(
+        context,
+        resolveGoal(context.state, call.actor, namedGoal(call) ?? call.goalId),
+      );
+      return { json: { goal_id: goal.goal_id, goal }, lines: () => goalLines(goal) };
+    },
+  },
+  {
+    name: "goal edit",
+    summary: "Change a goal. A list that you give replaces the old one",
+    examples: [
+      'goal edit --objective "Move the API to v3"',
+      "goal edit --harness claude,codex --web-tools on",
+    ],
+    arguments: [GOAL_ARGUMENT],
+    options: {
+      "--objective <text>": { help: "the new objective" },
+      ...CLEARABLE_LISTS,
+      ...SETTINGS,
+    },
+    run(call) {
+      const { goal: _, ...changes } = call.input;
+      return call.perform("editGoal", { ...changes, goal_id: namedGoal(call) });
+    },
+  },
+  {
+    name: "goal pause",
+    summary: "Start no more turns or probes for a goal",
+    examples: ["goal pause"],
+    arguments: [GOAL_ARGUMENT],
+    run: (call) => call.perform("pauseGoal", { goal_id: namedGoal(call) }),
+  },
+  {
+    name: "goal resume",
+    summary: "Let a paused goal run again",
+    examples: ["goal resume"],
+    arguments: [GOAL_ARGUMENT],
+    run: (call) => call.perform("resumeGoal", { goal_id: namedGoal(call) }),
+  },
+];

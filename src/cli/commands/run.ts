@@ -1,0 +1,71 @@
+import { formatDuration, isoTime } from "../../kernel/duration";
+import { locateWorkspace } from "../../store/locate";
+import { table } from "../print";
+import type { CommandSpec } from "../spec";
+
+export const runCommands: CommandSpec[] = [
+  {
+    name: "run",
+    summary: "Run one turn if should-run passes, or keep going with --loop",
+    examples: [
+      "run --harness codex",
+      "run --harness claude,codex --loop --stop-by 07:30 --detach",
+      'run --harness shell --command "./my-agent.sh" --timeout 10m',
+    ],
+    options: {
+      "--harness <name>": {
+        help: "codex, claude or shell, in failover order",
+        type: "ids",
+        key: "harnesses",
+      },
+      "--command <command>": { help: "what the shell harness runs" },
+      "--todo-id <todo>": { help: "run this todo and no other" },
+      "--permission <level>": { help: "read-only, standard (default) or unrestricted" },
+      "--model <name>": { help: "the first harness's model" },
+      "--binary <path>": { help: "the first harness's program" },
+      "--timeout <time>": { help: "the limit for a turn (default: the goal's, 30m)" },
+      "--loop": { help: "autopilot: run turns and monitors until stopped" },
+      "--until-idle": { help: "end the loop when only a timer or the owner is left" },
+      "--stop-by <time>": { help: "end the loop by then: 07:30, 8h or an ISO date" },
+      "--detach": { help: "run the loop in the background, outliving this terminal" },
+    },
+    run: async (call) => (await import("../launch")).launch(call),
+  },
+  {
+    name: "stop",
+    summary: "End the running turn and autopilot, from any shell",
+    examples: ["stop"],
+    run: (call) => call.perform("stop", {}),
+  },
+  {
+    name: "harness list",
+    summary: "Show which harnesses were found, and which are backing off",
+    examples: ["harness list"],
+    async run() {
+      const { findHarnesses } = await import("../../runner/discovery");
+      const { childEnvironment } = await import("../../machine/environment");
+      const { state, now } = locateWorkspace(true).context();
+      const found = (await findHarnesses(await childEnvironment())).map(
+        ({ harness, path, installAdvice }) => {
+          const backoff = state.backoffs.get(harness);
+          const until = backoff && backoff.until > now ? backoff.until : null;
+          const held =
+            until === null ? "" : ` (held for ${formatDuration(until - now)}: ${backoff?.cause})`;
+          const row = [harness, path === null ? `not found. ${installAdvice}` : path + held];
+          return { row, json: { harness, path, held_until: isoTime(until) } };
+        },
+      );
+      return {
+        json: { harnesses: found.map(({ json }) => json) },
+        lines: () => table(found.map(({ row }) => row)),
+      };
+    },
+  },
+  {
+    name: "harness resume",
+    summary: "Try a harness again before its usage limit or backoff has ended",
+    examples: ["harness resume claude"],
+    arguments: [{ key: "harness", help: "codex or claude" }],
+    run: (call) => call.perform("resumeHarness", call.input),
+  },
+];

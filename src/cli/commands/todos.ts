@@ -1,0 +1,158 @@
+import { upToDate } from "../../kernel/decide";
+import { getGoal, getTodo } from "../../kernel/state";
+import { todoView } from "../../kernel/views/todo";
+import { replyOf } from "../call";
+import { todoLines, todoTable } from "../render";
+import { interruption } from "../signals";
+import { type CommandSpec, TODO_ARGUMENT } from "../spec";
+
+const PRIORITY = { help: "P0 (first) to P4 (default: P2)" };
+const AFTER = { help: "a todo that must be done first", type: "ids" } as const;
+const CHECK = { help: "a command that proves it is done" };
+const SCOPE = { help: "where the agent is told to work", type: "list" } as const;
+
+export const todoCommands: CommandSpec[] = [
+  {
+    name: "todo add",
+    summary: "Add a todo",
+    examples: [
+      'todo add "Port the users route" --check "npm test"',
+      'todo add "Update the docs" --after T1 --priority P3',
+    ],
+    arguments: [{ key: "text", help: "one turn's worth of work" }],
+    options: {
+      "--priority <level>": PRIORITY,
+      "--after <todo>": AFTER,
+      "--check <command>": CHECK,
+      "--scope <glob>": SCOPE,
+    },
+    run: (call) => call.perform("addTodo"),
+  },
+  {
+    name: "todo list",
+    summary: "List the todos, closed ones included",
+    examples: ["todo list", "todo list --status open"],
+    options: {
+      "--status <status>": { help: "open, blocked, deferred, done, superseded or cancelled" },
+    },
+    run(call) {
+      const context = upToDate(call.context(), call.actor);
+      const goalId = call.goalId && getGoal(context.state, call.goalId).id;
+      const status = call.text("status");
+      const todos = [...context.state.todos.values()]
+        .filter(
+          (todo) => (!goalId || todo.goalId === goalId) && (!status || todo.status === status),
+        )
+        .map((todo) => todoView(context, todo));
+      return {
+        json: { todos },
+        lines: () => (todos.length > 0 ? todoTable(todos) : ["No todos."]),
+      };
+    },
+  },
+  {
+    name: "todo show",
+    summary: "Show a todo with its evidence",
+    examples: ["todo show T3"],
+    arguments: [TODO_ARGUMENT],
+    run(call) {
+      const context = upToDate(call.context(), call.actor);
+      const todo = todoView(context, getTodo(context.state, call.id("todo_id") ?? ""));
+      const evidence = call
+        .workspace()
+        .history()
+        .evidence.filter(({ todo_id }) => todo_id === todo.todo_id);
+      return {
+        json: { todo_id: todo.todo_id, todo, evidence },
+        lines: () => todoLines(todo, evidence),
+      };
+    },
+  },
+  {
+    name: "todo claim",
+    summary: "Take a todo. An agent's claim needs should-run, and opens a turn",
+    examples: ["todo claim T3", "todo claim T3 --agent-id reviewer"],
+    arguments: [TODO_ARGUMENT],
+    run: (call) => call.perform("claimTodo"),
+  },
+  {
+    name: "todo complete",
+    summary: "Report a todo complete. LoopX runs its check",
+    examples: ['todo complete T3 --evidence "Ported the route; 14 tests pass"'],
+    arguments: [TODO_ARGUMENT],
+    options: { "--evidence <text>": { help: "what you did and saw (required)" } },
+    async run(call) {
+      const { completeAndCheck } = await import("../../runner/complete");
+      return replyOf(
+        await completeAndCheck(await call.host(), call.actor, call.inputWithGoal(), interruption()),
+      );
+    },
+  },
+  {
+    name: "todo update",
+    summary: "Change a todo, or set it aside. A list that you give replaces the old one",
+    examples: [
+      "todo update T3 --priority P0 --after T1,T2",
+      'todo update T3 --status blocked --reason "Needs the staging key"',
+      "todo update T3 --status deferred --for 2h",
+    ],
+    arguments: [TODO_ARGUMENT],
+    options: {
+      "--text <text>": { help: "the new wording" },
+      "--priority <level>": PRIORITY,
+      "--after <todo>": { ...AFTER, clear: "remove its dependencies" },
+      "--check <command>": { ...CHECK, clear: "remove its check" },
+      "--scope <glob>": { ...SCOPE, clear: "remove its scope" },
+      "--status <status>": { help: "open, blocked or deferred" },
+      "--reason <text>": { help: "why it is set aside" },
+      "--for <time>": { help: "how long to defer it" },
+    },
+    run: (call) => call.perform("updateTodo"),
+  },
+  {
+    name: "todo release",
+    summary: "Give up a claim or a reservation",
+    examples: ['todo release T3 --note "The parser is done; the printer is not"'],
+    arguments: [TODO_ARGUMENT],
+    options: { "--note <text>": { help: "for whoever takes it next" } },
+    run: (call) => call.perform("releaseTodo"),
+  },
+  {
+    name: "todo supersede",
+    summary: "Replace a todo with one or more others, which inherit its check and gates",
+    examples: [
+      'todo supersede T3 "Port the reads" "Port the writes" --reason "Too big for a turn"',
+    ],
+    arguments: [TODO_ARGUMENT, { key: "text", help: "each new todo", repeats: true }],
+    options: { "--reason <text>": { help: "why" } },
+    run: (call) => call.perform("supersedeTodo"),
+  },
+  {
+    name: "todo cancel",
+    summary: "Drop a todo",
+    examples: ['todo cancel T3 --reason "No longer needed"'],
+    arguments: [TODO_ARGUMENT],
+    options: { "--reason <text>": { help: "why" } },
+    run: (call) => call.perform("cancelTodo"),
+  },
+  {
+    name: "todo reopen",
+    summary: "Open a done, cancelled, set-aside or stalled todo again",
+    examples: ['todo reopen T3 --note "The empty case is still wrong"'],
+    arguments: [TODO_ARGUMENT],
+    options: { "--note <text>": { help: "for whoever takes it next" } },
+    run: (call) => call.perform("reopenTodo"),
+  },
+  {
+    name: "handoff",
+    summary: "Pass a todo to another agent, and reserve it for them",
+    examples: ['handoff T3 --to claude --note "The parser is done" --next "Write the printer"'],
+    arguments: [TODO_ARGUMENT],
+    options: {
+      "--to <agent>": { help: "a harness's name, or any agent id (required)" },
+      "--note <text>": { help: "what was done (required)" },
+      "--next <text>": { help: "what comes next" },
+    },
+    run: (call) => call.perform("handOff"),
+  },
+];

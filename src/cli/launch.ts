@@ -1,0 +1,170 @@
+import { spawn } from "node:child_process";
+import { closeSync, openSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod/mini";
+import { upToDate } from "../kernel/decide";
+import { DEADLINE_RULE, isoTime, parseDeadline } from "../kernel/duration";
+import * as field from "../kernel/operations/fields";
+import { requireOwner, validate } from "../kernel/operations/operation";
+import { Refusal } from "../kernel/refusal";
+import { shouldRun } from "../kernel/rules/should-run";
+import { count, oneLine } from "../kernel/text";
+import { decisionView } from "../kernel/views/decision";
+import { outlook } from "../kernel/views/goal";
+import { onThisRuntime } from "../machine/bundle";
+import { type Flight, runAutopilot } from "../runner/autopilot";
+import type { Host } from "../runner/host";
+import { keepAwake } from "../runner/keep-awake";
+import { runOnce, type TurnOptions } from "../runner/turn";
+import type { Call } from "./call";
+import { type Line, localTime } from "./print";
+import { usage } from "./program";
+import { interruption } from "./signals";
+import { EXIT, type Reply } from "./spec";
+
+const runInput = z.object({
+  harnesses: field.list(field.harness),
+  todo_id: z.optional(field.id),
+  command: z.optional(field.text),
+  model: z.optional(field.text),
+  binary: z.optional(field.text),
+  permission: z.optional(field.oneOf(["read-only", "standard", "unrestricted"])),
+  timeout: z.optional(field.durationMs),
+  loop: field.flag,
+  until_idle: field.flag,
+  detach: field.flag,
+  stop_by: z.optional(field.parsed((text) => parseDeadline(text, Date.now()), DEADLINE_RULE)),
+});
+type RunInput = z.output<typeof runInput>;
+
+/** `loopx run`: one turn, or autopilot. */
+export async function launch(call: Call): Promise<Reply> {
+  const input = readInput(call);
+  const harnesses = input.harnesses ?? (input.command ? ["shell" as const] : []);
+  const [first] = harnesses;
+  if ((input.model || input.binary) && !first) throw usage("--model and --binary need --harness.");
+  const { permission = "standard" } = input;
+  if (permission === "unrestricted") requireOwner(call.actor, "lift an agent's restrictions");
+  const host = await call.host({
+    command: input.command,
+    models: first && { [first]: input.model },
+    binaries: first && { [first]: input.binary },
+  });
+  const { goalId, agentId } = call.globals;
+  const options = {
+    goalId,
+    agentId,
+    harnesses,
+    permission,
+    todoId: input.todo_id,
+    limitMs: input.timeout,
+  };
+  if (!input.loop) return oneTurn(call, host, options);
+  const plans = outlook(call.context(), goalId);
+  if (input.stop_by) plans.push(`It stops by ${localTime(isoTime(input.stop_by))}.`);
+  return input.detach ? detach(call, plans) : autopilot(call, host, options, input, plans);
+}
+
+function readInput(call: Call): RunInput {
+  const input = validate(runInput, call.input, usage);
+  if (!input.loop && (input.until_idle || input.detach || input.stop_by)) {
+    throw usage("--until-idle, --detach and --stop-by need --loop.");
+  }
+  if (input.loop && input.todo_id) throw usage("--todo-id is for a single turn, not --loop.");
+  if (input.command && input.harnesses && !input.harnesses.includes("shell")) {
+    throw usage("--command is for --harness shell.");
+  }
+  return input;
+}
+
+const FAILURES = ["failed", "timed_out", "rate_limited", "lost"];
+
+async function oneTurn(call: Call, host: Host, options: TurnOptions): Promise<Reply> {
+  const { view: turn } = await runOnce(host, options, interruption());
+  const context = upToDate(call.context());
+  const after = decisionView(context, shouldRun(context, { goalId: turn.goal_id }));
+  const lines = (): Line[] => [
+    after.reason,
+    ...(after.requires_user_action ? [after.recommended_action] : []),
+  ];
+  if (!FAILURES.includes(turn.outcome ?? ""))
+    return { json: { ...turn, should_run_next: after }, lines };
+  const message = `Turn ${turn.turn_id} ${turn.outcome}. ${turn.detail ?? ""}`.trim();
+  const refusal = new Refusal(
+    "turn_failed",
+    message,
+    `See \`loopx turn show ${turn.turn_id}\`.`,
+    turn,
+  );
+  return { json: { ...refusal.toJSON(), should_run_next: after }, lines, exitCode: EXIT.failure };
+}
+
+const ENDINGS: Record<Flight["ended"], string> = {
+  stopped: "was stopped",
+  idle: "has nothing to do for now",
+  done: "has finished",
+  stop_by: "reached its stop-by time",
+};
+
+async function autopilot(
+  call: Call,
+  host: Host,
+  turnOptions: TurnOptions,
+  input: RunInput,
+  plans: readonly string[],
+): Promise<Reply> {
+  host.say("heading", "Autopilot is on. Ctrl+C or `loopx stop` ends it.");
+  for (const plan of plans) host.say("plain", plan);
+  const awake = new AbortController();
+  const keptAwake = keepAwake(awake.signal);
+  try {
+    const options = {
+      ...turnOptions,
+      untilIdle: input.until_idle ?? false,
+      stopBy: input.stop_by ?? null,
+    };
+    const { ended, turns } = await runAutopilot(host, options, interruption());
+    const context = upToDate(call.context());
+    const after = decisionView(context, shouldRun(context, { goalId: options.goalId }));
+    const message = `Autopilot ${ENDINGS[ended]}, after ${count(turns.length, "turn")}.`;
+    return {
+      json: { message, ended, turns, should_run_next: after },
+      lines: () => [["heading", message]],
+    };
+  } finally {
+    awake.abort();
+    await keptAwake;
+  }
+}
+
+/** Starts the same command again in a session of its own, and waits until it is on or has ended. */
+async function detach(call: Call, plans: readonly string[]): Promise<Reply> {
+  const log = join(call.workspace().journal.folder, "autopilot.log");
+  const output = openSync(log, "w");
+  const cli = onThisRuntime(
+    "cli.js",
+    process.argv.slice(2).filter((word) => word !== "--detach"),
+  );
+  const child = spawn(cli.command, cli.args, {
+    env: { ...process.env, ...cli.env },
+    stdio: ["ignore", output, output],
+    detached: true,
+    windowsHide: true,
+  });
+  closeSync(output);
+  const isOn = (): boolean =>
+    [...call.context().state.autopilots.values()].some(({ runner }) => runner.pid === child.pid);
+  const hasEnded = (): boolean => child.exitCode !== null || child.signalCode !== null;
+  while (!hasEnded() && !isOn()) await sleep(50);
+  child.unref();
+  if (hasEnded() && child.exitCode !== 0) {
+    const said = oneLine(readFileSync(log, "utf8").slice(-600), 600);
+    throw new Refusal("turn_failed", `Autopilot did not start. ${said}`, `See ${log}.`);
+  }
+  const message = "Autopilot is on in the background. `loopx stop` ends it.";
+  return {
+    json: { message, pid: child.pid, log },
+    lines: () => [["heading", message], ...plans, `Log: ${log}`],
+  };
+}

@@ -1,0 +1,69 @@
+import { visible } from "../kernel/text";
+import type { Tone } from "../runner/host";
+
+export type Line = string | readonly [Tone, string];
+
+const COLOURS: Record<Tone, string> = {
+  plain: "",
+  heading: "1",
+  step: "36",
+  quiet: "2",
+  good: "32",
+  warning: "33",
+  bad: "31",
+};
+
+/** Every line for people goes through here, so no stored text can steer the terminal. */
+export function printLines(stream: NodeJS.WriteStream, lines: readonly Line[]): void {
+  const coloured = stream.isTTY && stream.hasColors();
+  const text = lines.map((line) => {
+    const [tone, raw] = typeof line === "string" ? (["plain", line] as const) : line;
+    const safe = visible(tone === "step" ? `› ${raw}` : raw);
+    return coloured && COLOURS[tone] ? `\x1b[${COLOURS[tone]}m${safe}\x1b[0m\n` : `${safe}\n`;
+  });
+  stream.write(text.join(""));
+}
+
+/** JSON itself leaves the C1 controls and direction overrides unescaped. */
+export function printJson(value: object): void {
+  const json = JSON.stringify(value, (_key, item: unknown) => item ?? null).replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  process.stdout.write(`${json}\n`);
+}
+
+/** Aligns every column but the last, which may hold text of any width. */
+export function table(rows: readonly (readonly string[])[], indent = ""): string[] {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [column, cell] of row.entries())
+      widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  }
+  return rows.map((row) => {
+    const cells = row.slice(0, -1).map((cell, column) => cell.padEnd(widths[column] ?? 0));
+    const lead = indent + [...cells, ""].join("  ");
+    return (lead + (row.at(-1) ?? "").replaceAll("\n", `\n${" ".repeat(lead.length)}`)).trimEnd();
+  });
+}
+
+/** Label and value pairs, leaving out the empty ones. */
+export function fields(
+  pairs: Readonly<Record<string, string | readonly string[] | null | undefined>>,
+): string[] {
+  const rows = Object.entries(pairs).map(([label, value]) => [
+    label,
+    [value ?? []].flat().join("\n"),
+  ]);
+  return table(
+    rows.filter(([, value]) => value !== ""),
+    "  ",
+  );
+}
+
+export function localTime(iso: string | null): string {
+  if (iso === null) return "";
+  const date = new Date(iso);
+  const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
+  return local.toISOString().slice(0, 16).replace("T", " ");
+}

@@ -1,0 +1,13 @@
+import { HANGUP } from "../runner/host";
+import { EXIT } from "./spec";
+
+/** Aborts on the first signal so that work can be settled. A second Ctrl+C exits at once. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  process.on("SIGINT", () =>
+    controller.signal.aborted ? process.exit(EXIT.failure) : controller.abort(),
+  );
+  process.on("SIGTERM", () => controller.abort());
+  process.on("SIGHUP", () => controller.abort(HANGUP));
+  return controller.signal;
+}

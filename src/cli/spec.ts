@@ -1,0 +1,42 @@
+import type { Call } from "./call";
+import type { Line } from "./print";
+
+/** One command, as data. `program.ts` turns it into parsing and help. */
+export interface CommandSpec {
+  /** With its group, as in "todo add". */
+  readonly name: string;
+  readonly summary: string;
+  readonly examples: readonly string[];
+  readonly arguments?: readonly ArgumentSpec[];
+  /** By flag, with the value's label if it takes one: "--check <command>". */
+  readonly options?: Readonly<Record<string, OptionSpec>>;
+  run(call: Call): Promise<Reply> | Reply;
+}
+
+/** Can also be given as a flag: `todo_id` as `--todo-id`. */
+export interface ArgumentSpec {
+  readonly key: string;
+  readonly help: string;
+  readonly optional?: boolean;
+  readonly repeats?: boolean;
+}
+
+export interface OptionSpec {
+  readonly help: string;
+  /** The input's key, where it is not the flag in snake case. */
+  readonly key?: string;
+  /** "ids" repeats like "list", and also splits at commas. */
+  readonly type?: "list" | "ids" | "number" | "on-off";
+  /** Help for a `--no-` flag that empties a list or removes a value. */
+  readonly clear?: string;
+}
+
+export interface Reply {
+  readonly json: object;
+  lines(): readonly Line[];
+  readonly exitCode?: number;
+}
+
+export const EXIT = { failure: 1, usage: 2, shouldNotRun: 3 } as const;
+
+export const TODO_ARGUMENT: ArgumentSpec = { key: "todo_id", help: "a todo's id, such as T3" };

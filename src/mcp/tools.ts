@@ -1,0 +1,118 @@
+import * as z from "zod/mini";
+import { upToDate } from "../kernel/decide";
+import type { Actor } from "../kernel/model";
+import * as operations from "../kernel/operations";
+import * as field from "../kernel/operations/fields";
+import { type Operation, validate } from "../kernel/operations/operation";
+import { askShouldRun } from "../kernel/views/decision";
+import { reviewPacket } from "../kernel/views/packet";
+import { completeAndCheck } from "../runner/complete";
+import type { Host } from "../runner/host";
+import { perform } from "../runner/perform";
+import { tick } from "../runner/probes";
+
+export interface ToolCall {
+  readonly host: Host;
+  readonly actor: Actor;
+  readonly input: unknown;
+  readonly signal: AbortSignal;
+}
+
+export interface Tool {
+  /** Paid for in every request of every turn, so each word has to earn its place. */
+  readonly description: string;
+  readonly input: z.ZodMiniType;
+  readonly readOnly?: boolean;
+  call(call: ToolCall): Promise<object | string>;
+}
+
+function writes(operation: Operation, description: string): Tool {
+  return {
+    description,
+    input: operation.input,
+    call: ({ host, actor, input }) => perform(host, actor, operation, input),
+  };
+}
+
+const statusInput = z.strictObject({ goal_id: field.goalId });
+const packetInput = z.strictObject({
+  goal_id: field.goalId,
+  todo_id: z.optional(field.id),
+  full: field.flag,
+});
+
+/** The agents' tools. Nothing that only the owner may do is among them. */
+export const TOOLS: Readonly<Record<string, Tool>> = {
+  status: {
+    description: "Should you work now, and on which todo? Stop if should_run is false.",
+    input: statusInput,
+    async call({ host, actor, input, signal }) {
+      const { goal_id: goalId } = validate(statusInput, input);
+      // A launched turn's runner has the probes in hand already.
+      if (actor.kind === "agent" && actor.turnId === null) await tick(host, goalId, signal, actor);
+      return askShouldRun(upToDate(host.store.context(), actor), actor, { goalId });
+    },
+  },
+  packet: {
+    description: "The objective, your todo, the owner's decisions, notes and the plan.",
+    input: packetInput,
+    readOnly: true,
+    async call({ host, actor, input }) {
+      const { goal_id: goalId, todo_id: todoId, full } = validate(packetInput, input);
+      return reviewPacket(
+        upToDate(host.store.context(), actor),
+        actor,
+        { goalId, todoId, full },
+        "mcp",
+      );
+    },
+  },
+  todo_add: writes(
+    operations.addTodo,
+    "Add one turn's worth of work. check: a command that proves it. priority: P0-P4. after: todo ids.",
+  ),
+  todo_claim: writes(operations.claimTodo, "Take a todo. Not needed for the one in your packet."),
+  todo_complete: {
+    description: "Report a todo done, saying what you did and saw. LoopX runs its check.",
+    input: operations.completeTodo.input,
+    call: ({ host, actor, input, signal }) => completeAndCheck(host, actor, input, signal),
+  },
+  todo_release: writes(
+    operations.releaseTodo,
+    "Give up an unfinished todo, noting how far you got.",
+  ),
+  gate_open: writes(
+    operations.askOwner,
+    "Ask the owner one concrete question, then end your turn. Blocks the todos in blocks, else the whole goal; a reminder blocks nothing.",
+  ),
+  handoff: writes(
+    operations.handOff,
+    "Pass a todo to another agent (codex, claude): what was done, and what comes next.",
+  ),
+  evidence_add: writes(
+    operations.addClaimedEvidence,
+    "Record something you saw. If it invalidates todos or the plan, a replan follows.",
+  ),
+  note: writes(
+    operations.addNote,
+    "Save a short lesson for all later turns. replace: an outdated note's id.",
+  ),
+  replan: writes(
+    operations.replan,
+    'Make or change the plan, citing evidence in reason. In after, "#1" is the first todo in add. A first plan may propose acceptance: accept_commands, and accept for the owner to sign off.',
+  ),
+  monitor_add: writes(
+    operations.addMonitor,
+    "Have LoopX poll a command so that you need not wait. every, for: like 5m. when: changed|fails|above:N|below:N. reactions: resume:TODO|notify|todo|replan|gate:TODO.",
+  ),
+};
+
+/** Limits are left out: they cost tokens on every request, and a refusal states them when it matters. */
+const UNSPOKEN = new Set(["$schema", "minLength", "maxLength", "maxItems", "additionalProperties"]);
+
+export function schemaOf({ input }: Tool): { type: "object" } {
+  const schema = z.toJSONSchema(input, { io: "input" });
+  return JSON.parse(
+    JSON.stringify(schema, (key, value: unknown) => (UNSPOKEN.has(key) ? undefined : value)),
+  );
+}
