@@ -15,6 +15,8 @@ export function quickInput(page: Page) {
     // An open palette does not list commands that become available later, so reopen it.
     await vi.waitFor(async () => {
       if (await widget.isVisible()) await page.keyboard.press("Escape");
+      // F1 in a terminal raises a notification about keybindings.
+      await page.evaluate(`document.querySelector(".xterm :focus")?.blur()`);
       await page.keyboard.press("F1");
       await input.fill(`>${title}`, { timeout: 3_000 });
       await row(exactly(title)).first().waitFor({ timeout: 3_000 });
