@@ -7,7 +7,7 @@ import { downloadVSCode, runEditorCli } from "./lib/desktop-editor.mjs";
 import { createProfile } from "./lib/editor-profile.mjs";
 import { findOnPath } from "./lib/find-on-path.mjs";
 import { vsixPath } from "./lib/paths.mjs";
-import { runNode } from "./lib/run.mjs";
+import { fail, runNode } from "./lib/run.mjs";
 
 runNode("scripts/package.mjs");
 
@@ -25,7 +25,10 @@ async function openEditor() {
   if (ensureCodeServer(currentVersion)) return serve(codeServerCommand(currentVersion));
   const ownCodeServer = findOnPath(["code-server"]);
   if (ownCodeServer) return serve([ownCodeServer]);
-  openDesktop((await downloadVSCode()).cli);
+  const { cli } = await downloadVSCode().catch((error) =>
+    fail(`Could not download VS Code (${error.message}). Put code, cursor or micromamba on PATH.`),
+  );
+  openDesktop(cli);
 }
 
 function findDesktopEditor() {
