@@ -1,6 +1,8 @@
 import type { Actor, Context } from "../kernel/model";
 import type * as operations from "../kernel/operations";
 import type { Operation, Receipt } from "../kernel/operations/operation";
+import { Refusal } from "../kernel/refusal";
+import { oneLine } from "../kernel/text";
 import { callerOf } from "../machine/actor";
 import type { AgentSettings } from "../runner/agent";
 import type { Host } from "../runner/host";
@@ -37,6 +39,15 @@ export class Call {
   text(key: string): string | undefined {
     const value = this.input[key];
     return typeof value === "string" ? value : undefined;
+  }
+
+  /** For a filter, where a misspelt value would otherwise pass for an empty result. */
+  oneOf<T extends string>(key: string, values: readonly T[]): T | undefined {
+    const given = this.text(key);
+    const value = values.find((each) => each === given);
+    if (given === value) return value;
+    const message = `The ${key} must be one of: ${values.join(", ")} (got "${oneLine(given ?? "", 60)}").`;
+    throw new Refusal("invalid_input", message, "Correct it and try again.");
   }
 
   id(key: string): string | undefined {

@@ -1,28 +1,10 @@
-import { gateCommands } from "./commands/gates";
-import { goalCommands } from "./commands/goals";
-import { memoryCommands } from "./commands/memory";
-import { monitorCommands } from "./commands/monitors";
-import { quotaCommands } from "./commands/quota";
-import { runCommands } from "./commands/run";
-import { todoCommands } from "./commands/todos";
-import { turnCommands } from "./commands/turns";
-import { workspaceCommands } from "./commands/workspace";
-import { runProgram } from "./program";
+// The `loopx` bin. Hooks and schedulers ask should-run all day, and most of a start is spent
+// parsing code, so that one command has a small bundle of its own.
 
-// A closed terminal or pipe must not keep a turn from being settled.
-process.stdout.on("error", () => {});
-process.stderr.on("error", () => {});
+const GLOBAL_OPTION = /^--(format|goal-id|agent-id)(=|$)/;
 
-const commands = [
-  ...workspaceCommands,
-  ...goalCommands,
-  ...todoCommands,
-  ...gateCommands,
-  ...memoryCommands,
-  ...monitorCommands,
-  ...quotaCommands,
-  ...runCommands,
-  ...turnCommands,
-];
+const words = process.argv.slice(2);
+while (GLOBAL_OPTION.test(words[0] ?? "")) words.splice(0, words[0]?.includes("=") ? 1 : 2);
 
-void runProgram(commands, process.argv.slice(2));
+if (words[0] === "quota" && words[1] === "should-run") require("./cli-should-run.js");
+else require("./cli-all-commands.js");

@@ -28,6 +28,9 @@ export async function runProgram(
   specs: readonly CommandSpec[],
   argv: readonly string[],
 ): Promise<void> {
+  // A closed terminal or pipe must not keep a turn from being settled.
+  process.stdout.on("error", () => {});
+  process.stderr.on("error", () => {});
   const program = new Command("loopx")
     .description("Keeps coding agents on course: goals, todos, gates, evidence and quota.")
     .version(version)

@@ -53,7 +53,8 @@ export function useProject(options?: ProjectOptions): Project {
 export function createProject(options: ProjectOptions = {}) {
   const scratch = realpathSync(mkdtempSync(join(options.env?.HOME ?? tmpdir(), "loopx-test-")));
   const root = join(scratch, "project");
-  const env = options.env ?? bareEnvironment(join(scratch, "home"));
+  const base = options.env ?? bareEnvironment(join(scratch, "home"));
+  const env: Env = { ...base, PATH: `${join(scratch, "tools")}:${base.PATH}` };
   const running = new Set<Running>();
   const git = (...args: string[]): string =>
     execFileSync("git", args, { cwd: root, env, encoding: "utf8" }).trim();
@@ -66,6 +67,9 @@ export function createProject(options: ProjectOptions = {}) {
   const read = (name: string): string | null =>
     existsSync(path(name)) ? readFileSync(path(name), "utf8") : null;
 
+  // Autopilot would otherwise ask the real system to stay awake.
+  for (const tool of ["systemd-inhibit", "caffeinate"])
+    write(`../tools/${tool}`, "#!/bin/sh\n", 0o755);
   write("README.md", "A scratch project\n");
   if (options.git !== "none") git("init", "--quiet", "--initial-branch=main");
   if (options.git === undefined) {

@@ -107,13 +107,17 @@ export const memoryCommands: CommandSpec[] = [
 ];
 
 function readChanges(path: string): Record<string, unknown> {
-  const text = new TextDecoder().decode(readFileSync(path === "-" ? 0 : path));
+  const bytes = readFileSync(path === "-" ? 0 : path);
   const next = 'Save it as UTF-8 JSON, such as {"add": [{"text": "…", "check": "npm test"}]}.';
   let changes: unknown;
   try {
-    changes = JSON.parse(text);
+    changes = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch (error) {
-    throw new Refusal("invalid_input", `${path} is not JSON: ${Refusal.from(error).message}`, next);
+    throw new Refusal(
+      "invalid_input",
+      `${path} is not UTF-8 JSON: ${Refusal.from(error).message}`,
+      next,
+    );
   }
   if (typeof changes === "object" && changes !== null && !Array.isArray(changes))
     return { ...changes };

@@ -1,40 +1,22 @@
 import { upToDate } from "../../kernel/decide";
-import { Refusal } from "../../kernel/refusal";
 import { resolveGoal } from "../../kernel/state";
-import {
-  askShouldRun,
-  type DecisionView,
-  isUnhealthy,
-  unhealthyView,
-} from "../../kernel/views/decision";
 import { quotaView } from "../../kernel/views/quota";
-import type { Call } from "../call";
-import { decisionLines, quotaReport } from "../render";
+import { quotaReport } from "../render";
 import { interruption } from "../signals";
-import { type CommandSpec, EXIT, type Reply } from "../spec";
-
-const SHOULD_RUN_OPTIONS = {
-  "--harness <name>": { help: "answer for this harness, which may be backing off" },
-  "--exit-code": { help: "exit with 3 when the answer is no" },
-};
+import type { CommandSpec } from "../spec";
+import { answerShouldRun, shouldRunCommand } from "./should-run";
 
 const NO_CEILING = { type: "number", clear: "remove that ceiling" } as const;
 
 export const quotaCommands: CommandSpec[] = [
-  {
-    name: "quota should-run",
-    summary: "Answer whether an agent should run now, and on what. Writes nothing",
-    examples: ["quota should-run", "quota should-run --agent-id codex --exit-code --format json"],
-    options: SHOULD_RUN_OPTIONS,
-    run: (call) => answer(call),
-  },
+  shouldRunCommand,
   {
     name: "tick",
     summary: "Run the checks, monitors and acceptance that are due, then answer should-run",
     examples: ["tick", "tick --exit-code && my-agent"],
-    options: SHOULD_RUN_OPTIONS,
+    options: shouldRunCommand.options,
     run: (call) =>
-      answer(call, async () => {
+      answerShouldRun(call, async () => {
         const { tick } = await import("../../runner/probes");
         await tick(await call.host(), call.goalId, interruption(), call.actor);
       }),
@@ -65,18 +47,3 @@ export const quotaCommands: CommandSpec[] = [
     run: (call) => call.perform("setQuota"),
   },
 ];
-
-/** A damaged journal is an answer here, not an error: the answer is no. */
-async function answer(call: Call, first?: () => Promise<void>): Promise<Reply> {
-  let view: DecisionView;
-  try {
-    await first?.();
-    const question = { goalId: call.goalId, harness: call.text("harness") };
-    view = askShouldRun(upToDate(call.context(), call.actor), call.actor, question);
-  } catch (error) {
-    if (!(error instanceof Refusal && isUnhealthy(error))) throw error;
-    view = unhealthyView(error);
-  }
-  const exitCode = call.input.exit_code && !view.should_run ? EXIT.shouldNotRun : 0;
-  return { json: view, lines: () => decisionLines(view), exitCode };
-}

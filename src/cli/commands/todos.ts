@@ -6,6 +6,7 @@ import { todoLines, todoTable } from "../render";
 import { interruption } from "../signals";
 import { type CommandSpec, TODO_ARGUMENT } from "../spec";
 
+const STATUSES = ["open", "blocked", "deferred", "done", "superseded", "cancelled"] as const;
 const PRIORITY = { help: "P0 (first) to P4 (default: P2)" };
 const AFTER = { help: "a todo that must be done first", type: "ids" } as const;
 const CHECK = { help: "a command that proves it is done" };
@@ -38,7 +39,7 @@ export const todoCommands: CommandSpec[] = [
     run(call) {
       const context = upToDate(call.context(), call.actor);
       const goalId = call.goalId && getGoal(context.state, call.goalId).id;
-      const status = call.text("status");
+      const status = call.oneOf("status", STATUSES);
       const todos = [...context.state.todos.values()]
         .filter(
           (todo) => (!goalId || todo.goalId === goalId) && (!status || todo.status === status),

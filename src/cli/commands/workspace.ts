@@ -53,7 +53,9 @@ export const workspaceCommands: CommandSpec[] = [
     },
     run(call) {
       const { limit = 50 } = call.input;
-      if (typeof limit !== "number" || limit < 1) throw usage("--limit must be 1 or more.");
+      if (typeof limit !== "number" || !Number.isInteger(limit) || limit < 1) {
+        throw usage("--limit must be a whole number, 1 or more.");
+      }
       const wanted = call.globals.goalId && getGoal(call.context().state, call.globals.goalId).id;
       const { entries } = call.workspace().history();
       const history = entries.filter(({ goal_id }) => !wanted || goal_id === wanted).slice(-limit);

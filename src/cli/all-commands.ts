@@ -1,0 +1,24 @@
+import { gateCommands } from "./commands/gates";
+import { goalCommands } from "./commands/goals";
+import { memoryCommands } from "./commands/memory";
+import { monitorCommands } from "./commands/monitors";
+import { quotaCommands } from "./commands/quota";
+import { runCommands } from "./commands/run";
+import { todoCommands } from "./commands/todos";
+import { turnCommands } from "./commands/turns";
+import { workspaceCommands } from "./commands/workspace";
+import { runProgram } from "./program";
+
+const commands = [
+  ...workspaceCommands,
+  ...goalCommands,
+  ...todoCommands,
+  ...gateCommands,
+  ...memoryCommands,
+  ...monitorCommands,
+  ...quotaCommands,
+  ...runCommands,
+  ...turnCommands,
+];
+
+void runProgram(commands, process.argv.slice(2));
