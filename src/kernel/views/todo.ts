@@ -1,12 +1,22 @@
 import { isoTime } from "../duration";
 import type { Context, Outcome, Priority, Todo, TodoStatus } from "../model";
+import { Refusal } from "../refusal";
 import { reservedFor, type Standing, standingOf } from "../rules/standing";
 import { getGoal, isClosed, turnOn } from "../state";
 
 export type Column = "needs_you" | "ready" | "running" | "waiting" | "done";
 
 export type TodoAction =
-  "runTurn" | "stop" | "claim" | "release" | "complete" | "handOff" | "defer" | "reopen" | "cancel";
+  | "runTurn"
+  | "stop"
+  | "claim"
+  | "release"
+  | "complete"
+  | "handOff"
+  | "editTodo"
+  | "defer"
+  | "reopen"
+  | "cancel";
 
 export interface NoteView {
   readonly note_id: string;
@@ -116,7 +126,7 @@ function closedBecause({ status, successors, reason }: Todo): string | null {
 
 function actionsOn(context: Context, todo: Todo, { kind }: Standing): TodoAction[] {
   if (isClosed(todo)) return todo.successors ? [] : ["reopen"];
-  if (turnOn(context.state, todo.id)?.runner) return ["stop", "handOff", "cancel"];
+  if (turnOn(context.state, todo.id)?.runner) return ["stop", "handOff", "editTodo", "cancel"];
   const held = todo.claimedBy !== undefined || reservedFor(todo, context.now) !== null;
   const offered: Partial<Record<TodoAction, boolean>> = {
     runTurn: kind === "runnable",
@@ -124,6 +134,7 @@ function actionsOn(context: Context, todo: Todo, { kind }: Standing): TodoAction
     claim: todo.claimedBy === undefined,
     release: held,
     handOff: true,
+    editTodo: true,
     defer: todo.status === "open" && todo.claimedBy === undefined,
     reopen: todo.status !== "open" || (kind === "stalled" && Boolean(todo.turnsWithoutProgress)),
     cancel: true,
@@ -131,24 +142,25 @@ function actionsOn(context: Context, todo: Todo, { kind }: Standing): TodoAction
   return (Object.keys(offered) as TodoAction[]).filter((action) => offered[action]);
 }
 
-/** A drop is an action on the todo. Where the action's own rule refuses, that says why. */
+const DROP_ACTIONS: Record<Column, readonly TodoAction[]> = {
+  needs_you: ["claim"],
+  ready: ["reopen", "stop", "release"],
+  running: ["runTurn"],
+  waiting: ["defer"],
+  done: ["complete"],
+};
+
+/** What dropping a card on a column means, or a refusal that says why it cannot go there. */
 export function dropAction(
-  todo: TodoView,
+  { todo_id: id, actions, why, status }: TodoView,
   column: Column,
-): { action: TodoAction } | { refusal: string } {
-  const { todo_id: id, actions } = todo;
-  if (column !== "ready") {
-    const action = {
-      needs_you: "claim",
-      running: "runTurn",
-      waiting: "defer",
-      done: "complete",
-    } as const;
-    const stuck = column === "waiting" && !actions.includes("defer");
-    return stuck
-      ? { refusal: `${id} ${todo.why ?? `is ${todo.status}`}.` }
-      : { action: action[column] };
-  }
-  const action = (["reopen", "stop", "release"] as const).find((each) => actions.includes(each));
-  return action ? { action } : { refusal: `${id} is not ready: it ${todo.why}.` };
+): TodoAction {
+  const action = DROP_ACTIONS[column].find((each) => actions.includes(each));
+  if (action) return action;
+  const next = actions.includes("reopen") ? "Move it to Ready first." : "That has to change first.";
+  throw new Refusal(
+    "todo_not_runnable",
+    `${id} cannot move there: it ${why ?? `is ${status}`}.`,
+    next,
+  );
 }

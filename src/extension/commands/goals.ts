@@ -1,0 +1,182 @@
+import * as vscode from "vscode";
+import * as z from "zod/mini";
+import * as operations from "../../kernel/operations";
+import * as field from "../../kernel/operations/fields";
+import type { GoalView } from "../../kernel/views/goal";
+import type { Command } from "../commands";
+import { pickHarnesses, saveHarnesses } from "../harness-choice";
+import { goalsFor, pickGoal, pickProject } from "../pickers";
+import { ask, askOptional, nothingToPick, pick } from "../prompts";
+import { runDueChecks } from "../terminal";
+
+export const goalCommands: Record<string, Command> = {
+  async newGoal(projects, target) {
+    const title = "New Goal";
+    const project = await pickProject(projects, target, title);
+    const prompt =
+      "What should be true when it is done? One line is enough: an agent can plan the rest.";
+    const objective =
+      target.text ??
+      (await ask({ title, prompt, example: "Move the API to v2", field: field.text }));
+    const check = target.text === undefined ? await askAcceptCommand(title) : target.check;
+    const receipt = await project.perform(operations.addGoal, {
+      objective,
+      accept_commands: check ? [check] : [],
+    });
+    await vscode.commands.executeCommand("loopx.openBoard", {
+      root: project.root,
+      goal_id: receipt.goal_id,
+    });
+    await runDueChecks(project, receipt.goal_id);
+    return receipt;
+  },
+
+  async editGoal(projects, target) {
+    const picked = await pickGoal(projects, target, "Edit Goal");
+    const { project, goal } = picked;
+    const edit = await pick("Edit Goal", editsOf(goal), goal.objective);
+    if (edit === "harnesses")
+      return saveHarnesses(picked, await pickHarnesses("Harnesses", { failover: true }));
+    const receipt = await project.perform(operations.editGoal, {
+      goal_id: goal.goal_id,
+      ...(await edit()),
+    });
+    await runDueChecks(project, goal.goal_id);
+    return receipt;
+  },
+
+  async pause(projects, target) {
+    const { project, goal } = await pickGoal(
+      projects,
+      target,
+      "Pause",
+      ({ status }) => status === "active",
+    );
+    return project.perform(operations.pauseGoal, { goal_id: goal.goal_id });
+  },
+
+  async resume(projects, target) {
+    const { project, goal } = await pickGoal(
+      projects,
+      target,
+      "Resume",
+      ({ status }) => status === "paused",
+    );
+    return project.perform(operations.resumeGoal, { goal_id: goal.goal_id });
+  },
+
+  async setQuota(projects, target) {
+    const { project, goal } = await pickGoal(projects, target, "Set Quota");
+    const { quota } = goal;
+    const ceilings = [
+      ["slots", "Slots", "Turns that made progress", quota.allowed_slots],
+      ["turns", "Turns", "All turns that were started", quota.allowed_turns],
+      ["minutes", "Minutes", "Time that agents have run", quota.allowed_minutes],
+      ["tokens", "Tokens", "As the harness reports them", quota.allowed_tokens],
+      ["usd", "Dollars", "API-equivalent. Codex reports none", quota.allowed_usd],
+      ["window_hours", "Window", "The rolling window, in hours", quota.window_hours],
+    ] as const;
+    const choices = ceilings.map((value) => ({
+      value,
+      label: value[1],
+      description: String(value[3] ?? "no ceiling"),
+      detail: value[2],
+    }));
+    const [key, title, prompt, current] = await pick("Set Quota", choices, goal.objective);
+    const amount = z.string().check(z.regex(/^\s*\d+(\.\d+)?\s*$/, "must be a number, 0 or more"));
+    const question = { title, prompt: `${prompt}.`, value: String(current ?? ""), field: amount };
+    const typed = await (["minutes", "tokens", "usd"].includes(key)
+      ? askOptional(question)
+      : ask(question));
+    return project.perform(operations.setQuota, {
+      goal_id: goal.goal_id,
+      [key]: typed === undefined ? null : Number(typed),
+    });
+  },
+
+  async removeMonitor(projects, target) {
+    const choices = goalsFor(projects, target).flatMap(({ project, goal }) =>
+      goal.monitors
+        .filter(({ monitor_id }) => monitor_id === (target.monitor_id ?? monitor_id))
+        .map(({ monitor_id, name }) => ({
+          value: { project, monitor_id },
+          label: `${monitor_id} ${name}`,
+        })),
+    );
+    const [first] = choices;
+    if (!first) throw nothingToPick("No monitor is live.", "Add one with `loopx monitor add`.");
+    const { project, monitor_id } = target.monitor_id
+      ? first.value
+      : await pick("Remove Monitor", choices);
+    return project.perform(operations.removeMonitor, { monitor_id });
+  },
+};
+
+function askAcceptCommand(title: string): Promise<string | undefined> {
+  const prompt = "A command that must pass before the goal is done. Without one, you sign it off.";
+  return askOptional({ title, prompt, example: "npm test", field: field.command });
+}
+
+interface Edit {
+  readonly label: string;
+  readonly description?: string;
+  readonly value: "harnesses" | (() => Promise<object>);
+}
+
+function editsOf(goal: GoalView): Edit[] {
+  const texts = (withCommand: boolean): string[] =>
+    goal.acceptance
+      .filter(({ command }) => (command !== null) === withCommand)
+      .map(({ text }) => text);
+  const toggle = (label: string, key: "web_tools" | "user_mcp"): Edit => ({
+    label: `Turn ${goal[key] ? "off" : "on"} ${label}`,
+    value: async () => ({ [key]: !goal[key] }),
+  });
+  const objective = {
+    title: "Objective",
+    prompt: "The next turn rethinks the plan.",
+    value: goal.objective,
+    field: field.text,
+  };
+  return [
+    {
+      label: "Objective",
+      description: goal.objective,
+      value: async () => ({ objective: await ask(objective) }),
+    },
+    ...listEdits("acceptance command", "accept_commands", texts(true), field.command),
+    ...listEdits("criterion to sign off", "accept", texts(false), field.text),
+    ...listEdits("constraint", "constraints", goal.constraints, field.text),
+    { label: "Harnesses", description: goal.harnesses.join(", then "), value: "harnesses" },
+    toggle("web tools", "web_tools"),
+    toggle("your own MCP servers", "user_mcp"),
+  ];
+}
+
+function listEdits(
+  noun: string,
+  key: string,
+  items: readonly string[],
+  item: z.ZodMiniType,
+): Edit[] {
+  const title = `Add ${/^a/.test(noun) ? "an" : "a"} ${noun}`;
+  return [
+    {
+      label: title,
+      value: async () => ({ [key]: [...items, await ask({ title, prompt: "", field: item })] }),
+    },
+    ...items.map((value, index) => ({
+      label: `Change ${noun}`,
+      description: value,
+      value: async () => {
+        const typed = await askOptional({
+          title: `Change ${noun}`,
+          prompt: "Leave it empty to remove it.",
+          value,
+          field: item,
+        });
+        return { [key]: items.toSpliced(index, 1, ...(typed ? [typed] : [])) };
+      },
+    })),
+  ];
+}

@@ -1,0 +1,54 @@
+import { chmod } from "node:fs/promises";
+import { delimiter } from "node:path";
+import type * as vscode from "vscode";
+import { bundled } from "../machine/bundle";
+import { Board } from "./board";
+import { Commands } from "./commands";
+import { gateCommands } from "./commands/gates";
+import { goalCommands } from "./commands/goals";
+import { noteCommands } from "./commands/notes";
+import { runCommands } from "./commands/run";
+import { todoCommands } from "./commands/todos";
+import { viewCommands } from "./commands/views";
+import { announceNews } from "./news";
+import { PacketDocuments } from "./packets";
+import { Projects } from "./projects";
+import { showQuota } from "./status-bar";
+import { showTree } from "./tree";
+import { trackWelcome } from "./welcome";
+
+export function activate(context: vscode.ExtensionContext): void {
+  const own = <T extends vscode.Disposable>(disposable: T): T => {
+    context.subscriptions.push(disposable);
+    return disposable;
+  };
+  const projects = own(new Projects());
+  const commands = own(new Commands(projects));
+  const board = own(new Board(context.extensionUri, projects, commands));
+  const packets = own(new PacketDocuments(projects));
+  commands.register({
+    ...goalCommands,
+    ...todoCommands,
+    ...gateCommands,
+    ...noteCommands,
+    ...runCommands,
+    ...viewCommands(board, packets),
+  });
+  own(showTree(projects));
+  own(showQuota(projects));
+  own(announceNews(projects));
+  own(trackWelcome(projects));
+  offerCli(context.environmentVariableCollection);
+}
+
+/** At the end of PATH, so that a `loopx` the user has installed, such as Python's, still wins. */
+function offerCli(environment: vscode.EnvironmentVariableCollection): void {
+  // Without the second option, a login shell's profile can reset PATH afterwards.
+  const options = { applyAtProcessCreation: true, applyAtShellIntegration: true };
+  environment.description = "Adds the `loopx` command";
+  environment.append("PATH", delimiter + bundled("bin"), options);
+  environment.replace("LOOPX_RUNTIME", process.execPath);
+  // A VSIX that was packaged on Windows has no execute bits.
+  for (const script of ["loopx", "node-stand-in/node"])
+    chmod(bundled("bin", script), 0o755).catch(() => {});
+}

@@ -1,0 +1,137 @@
+import { Refusal } from "../kernel/refusal";
+import { unknownId } from "../kernel/state";
+import type { GateView } from "../kernel/views/gate";
+import type { GoalView } from "../kernel/views/goal";
+import type { TodoAction, TodoView } from "../kernel/views/todo";
+import type { Target } from "./commands";
+import type { Project } from "./project";
+import type { ProjectGoal, Projects } from "./projects";
+import { nothingToPick, pick } from "./prompts";
+
+// Each finds what a target names, and asks only when a command was run bare.
+
+export async function pickProject(
+  projects: Projects,
+  { root }: Target,
+  title: string,
+): Promise<Project> {
+  const candidates = projects.all.filter((project) => root === undefined || project.root === root);
+  const [first, second] = candidates;
+  if (!first)
+    throw new Refusal("not_connected", "No folder is open.", "Open your project's folder first.");
+  if (!second) return first;
+  return pick(
+    title,
+    candidates.map((value) => ({ value, label: value.folder.name })),
+    "Which folder?",
+  );
+}
+
+/** The goals that a target leaves open. A damaged journal is reported, not taken for an empty one. */
+export function goalsFor(projects: Projects, { root, goal_id }: Target): ProjectGoal[] {
+  const inRoot = (project: Project): boolean => root === undefined || project.root === root;
+  const goals = projects.goals.filter(
+    ({ project, goal }) => inRoot(project) && (goal_id === undefined || goal.goal_id === goal_id),
+  );
+  if (goals.length > 0) return goals;
+  const problem = projects.all.find((project) => inRoot(project) && project.view.problem)?.view
+    .problem;
+  if (problem) throw new Refusal("journal_damaged", problem.message, problem.next);
+  if (goal_id !== undefined) throw unknownId("goal", goal_id);
+  throw new Refusal("goal_required", "There is no goal yet.", "Start with LoopX: New Goal.");
+}
+
+export async function pickGoal(
+  projects: Projects,
+  target: Target,
+  title: string,
+  suits: (goal: GoalView) => boolean = ({ status }) => status !== "done",
+): Promise<ProjectGoal> {
+  const all = goalsFor(projects, target).filter(
+    ({ todos }) =>
+      target.todo_id === undefined || todos.some(({ todo_id }) => todo_id === target.todo_id),
+  );
+  const suitable = all.filter(({ goal }) => suits(goal));
+  // With none suitable, the operation's own refusal says why.
+  const candidates = suitable.length > 0 ? suitable : all;
+  const [first, second] = candidates;
+  if (!first) throw unknownId("todo", target.todo_id ?? "");
+  if (!second) return first;
+  const choices = candidates.map((value) => ({
+    value,
+    label: value.goal.objective,
+    description: placeOf(projects, value),
+    detail: value.goal.next.reason,
+  }));
+  return pick(title, choices, "Which goal?");
+}
+
+export interface PickedTodo extends ProjectGoal {
+  readonly todo: TodoView;
+}
+
+export async function pickTodo(
+  projects: Projects,
+  target: Target,
+  title: string,
+  action: TodoAction,
+): Promise<PickedTodo> {
+  const { todo_id: id } = target;
+  const candidates = goalsFor(projects, target).flatMap((goal) =>
+    goal.todos
+      .filter((todo) => (id === undefined ? todo.actions.includes(action) : todo.todo_id === id))
+      .map((todo) => ({ ...goal, todo })),
+  );
+  const [first, second] = candidates;
+  if (!first && id !== undefined) throw unknownId("todo", id);
+  if (!first)
+    throw nothingToPick(`${title}: no todo allows that now.`, "The board shows where each stands.");
+  if (id !== undefined && !second) return first;
+  const choices = candidates.map((value) => ({
+    value,
+    label: `${value.todo.todo_id} ${value.todo.text}`,
+    description: [value.todo.why, placeOf(projects, value)].filter(Boolean).join(" · "),
+  }));
+  return pick(title, choices, "Which todo?");
+}
+
+export interface PickedGate extends ProjectGoal {
+  readonly gate: GateView;
+}
+
+export async function pickGate(
+  projects: Projects,
+  target: Target,
+  title: string,
+): Promise<PickedGate> {
+  const { gate_id: id } = target;
+  const candidates = goalsFor(projects, target).flatMap((each) =>
+    each.goal.gates
+      .filter((gate) => id === undefined || gate.gate_id === id)
+      .map((gate) => ({ ...each, gate })),
+  );
+  const [first, second] = candidates;
+  if (!first)
+    throw new Refusal(
+      "gate_closed",
+      id ? `${id} is not open.` : "No gate is open.",
+      "Nothing needs deciding.",
+    );
+  if (!second) return first;
+  const choices = candidates.map((value) => ({
+    value,
+    label: `${value.gate.gate_id} ${value.gate.question}`,
+    description: placeOf(projects, value),
+  }));
+  return pick(title, choices, "Which gate?");
+}
+
+/** Says which goal and folder, where there is more than one. */
+export function placeOf(projects: Projects, { project, goal }: ProjectGoal): string {
+  const folder = projects.all.length > 1 ? [project.folder.name] : [];
+  return [...folder, ...(project.view.boards.length > 1 ? [goal.goal_id] : [])].join(" › ");
+}
+
+export function targetOf({ project, goal }: ProjectGoal): Target {
+  return { root: project.root, goal_id: goal.goal_id };
+}

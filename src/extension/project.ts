@@ -1,0 +1,72 @@
+import type * as vscode from "vscode";
+import { upToDate } from "../kernel/decide";
+import type { Context } from "../kernel/model";
+import type { Operation, Receipt } from "../kernel/operations/operation";
+import { Refusal } from "../kernel/refusal";
+import { OWNER } from "../kernel/state";
+import { type BoardView, boardView } from "../kernel/views/board";
+import { type AutopilotStatus, autopilotStatus } from "../kernel/views/goal";
+import type { Host } from "../runner/host";
+import { localHost } from "../runner/local-host";
+import { perform } from "../runner/perform";
+import type { Workspace } from "../store/workspace";
+
+export interface ProjectView {
+  readonly boards: readonly BoardView[];
+  readonly autopilot: AutopilotStatus;
+  /** Set when the journal cannot be read; there are then no boards. */
+  readonly problem: { readonly message: string; readonly next: string } | null;
+}
+
+/** One folder of the editor's workspace, and the latest view of its LoopX state. */
+export class Project {
+  view: ProjectView;
+  readonly host: Host;
+  readonly dispose: () => void;
+
+  constructor(
+    readonly folder: vscode.WorkspaceFolder,
+    readonly workspace: Workspace,
+    private readonly onChange: () => void,
+  ) {
+    this.host = localHost(workspace, () => {});
+    this.view = this.read();
+    this.dispose = workspace.watch(() => this.refresh());
+  }
+
+  get root(): string {
+    return this.workspace.root;
+  }
+
+  /** Read afresh: a decision to start a process never rests on a cached view. */
+  context(): Context {
+    return upToDate(this.workspace.context());
+  }
+
+  refresh(): void {
+    const view = this.read();
+    if (JSON.stringify(view) === JSON.stringify(this.view)) return;
+    this.view = view;
+    this.onChange();
+  }
+
+  async perform<Result extends Receipt>(
+    operation: Pick<Operation<never, Result>, "ruleFor">,
+    input: object,
+  ): Promise<Result> {
+    const result = await perform(this.host, OWNER, operation, input);
+    this.refresh();
+    return result;
+  }
+
+  private read(): ProjectView {
+    try {
+      const context = this.context();
+      const boards = [...context.state.goals.values()].map((goal) => boardView(context, goal));
+      return { boards, autopilot: autopilotStatus(context), problem: null };
+    } catch (error) {
+      const { message, next } = Refusal.from(error);
+      return { boards: [], autopilot: "off", problem: { message, next } };
+    }
+  }
+}

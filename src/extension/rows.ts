@@ -1,0 +1,202 @@
+import * as vscode from "vscode";
+import { count } from "../kernel/text";
+import type { DecisionView } from "../kernel/views/decision";
+import type { GateView } from "../kernel/views/gate";
+import type { AlertView } from "../kernel/views/goal";
+import type { MonitorView } from "../kernel/views/monitor";
+import type { Column, NoteView, TodoView } from "../kernel/views/todo";
+import type { Target } from "./commands";
+import { placeOf, targetOf } from "./pickers";
+import type { Project } from "./project";
+import type { ProjectGoal, Projects } from "./projects";
+import { inert, label } from "./text";
+
+/** A row of the sidebar. The editor hands it to a menu's command, so it is also that command's target. */
+export interface Row extends Target {
+  readonly item: vscode.TreeItem;
+  readonly children?: readonly Row[];
+}
+
+type Icon = readonly [id: string, colour?: string];
+
+interface Look {
+  readonly key: string;
+  readonly title: string;
+  readonly description?: string;
+  readonly tooltip?: readonly (string | null | false | undefined)[];
+  readonly icon: Icon;
+  /** Words that the manifest's menus match on: the row's kind, then its actions. */
+  readonly offers?: readonly string[];
+  readonly children?: readonly Row[];
+  readonly expanded?: boolean;
+}
+
+const ATTENTION = "list.warningForeground";
+const SUCCESS = "testing.iconPassed";
+
+export const DECISION_ICONS: Record<DecisionView["decision"], Icon> = {
+  run: ["play-circle"],
+  replan: ["lightbulb"],
+  ask: ["bell-dot", ATTENTION],
+  wait: ["watch"],
+  throttled: ["dashboard", ATTENTION],
+  paused: ["debug-pause"],
+  done: ["pass-filled", SUCCESS],
+  unhealthy: ["error", "list.errorForeground"],
+};
+
+const COLUMN_ICONS: Record<Column, Icon> = {
+  needs_you: ["account", ATTENTION],
+  ready: ["circle-large-outline"],
+  running: ["sync~spin"],
+  waiting: ["watch"],
+  done: ["circle-slash"],
+};
+
+export function rowsOf(projects: Projects): Row[] {
+  const problems = projects.all.flatMap(problemRow);
+  return [...problems, ...projects.goals.map((goal) => goalRow(goal, placeOf(projects, goal)))];
+}
+
+function row(target: Target, look: Look): Row {
+  const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+  const state = look.children?.length ? (look.expanded ? Expanded : Collapsed) : None;
+  const item = new vscode.TreeItem(label(look.title), state);
+  const [icon, colour] = look.icon;
+  item.id = [target.root, target.goal_id, look.key].join("\n");
+  item.description = look.description && label(look.description);
+  // A plain string, so nothing in it is read as Markdown.
+  item.tooltip = inert([look.title, ...(look.tooltip ?? [])].filter(Boolean).join("\n"));
+  item.iconPath = new vscode.ThemeIcon(icon, colour ? new vscode.ThemeColor(colour) : undefined);
+  item.contextValue = look.offers?.join(" ");
+  if (state === None)
+    item.command = { command: "loopx.openBoard", title: "Open Board", arguments: [target] };
+  return { ...target, item, children: look.children };
+}
+
+function problemRow({ root, folder, view: { problem } }: Project): Row[] {
+  if (!problem) return [];
+  const look = {
+    key: "problem",
+    title: problem.message,
+    description: folder.name,
+    tooltip: [problem.next],
+  };
+  return [row({ root }, { ...look, icon: DECISION_ICONS.unhealthy })];
+}
+
+function goalRow(picked: ProjectGoal, place: string): Row {
+  const { goal, todos } = picked;
+  const target = targetOf(picked);
+  const { next } = goal;
+  const group = (title: string, icon: string, children: Row[]): Row[] =>
+    children.length > 0
+      ? [
+          row(target, {
+            key: title,
+            title,
+            description: String(children.length),
+            icon: [icon],
+            children,
+          }),
+        ]
+      : [];
+  const todoRows = (closed: boolean): Row[] =>
+    todos
+      .filter(({ column }) => (column === "done") === closed)
+      .map((todo) => todoRow(target, todo));
+  const running = goal.running_turns.find(({ harness }) => harness !== null);
+  const status = running
+    ? {
+        title: `${running.agent_id} is working on ${running.todo_id ?? running.monitor_id ?? "the plan"}.`,
+        icon: COLUMN_ICONS.running,
+      }
+    : { title: next.reason, icon: DECISION_ICONS[next.decision] };
+  return row(target, {
+    key: "goal",
+    title: goal.objective,
+    description: [`${goal.done_todos}/${goal.done_todos + goal.open_todos}`, place]
+      .filter(Boolean)
+      .join(" · "),
+    tooltip: [next.reason, `${count(goal.open_todos, "todo")} open`],
+    icon: goal.status === "active" ? ["target"] : DECISION_ICONS[goal.status],
+    offers: ["goal", goal.status, running ? "stop" : "runTurn"],
+    expanded: goal.status !== "done",
+    children: [
+      // A gate's own row says it better.
+      ...(next.gate_id && !running ? [] : [row(target, { key: "status", ...status })]),
+      ...goal.gates.map((gate) => gateRow(target, gate)),
+      ...goal.alerts.map((alert) => alertRow(target, alert)),
+      ...todoRows(false),
+      ...goal.monitors.map((monitor) => monitorRow(target, monitor)),
+      ...group(
+        "Notes",
+        "note",
+        goal.notes.map((note) => noteRow(target, note)),
+      ),
+      ...group("Done", "check-all", todoRows(true)),
+    ],
+  });
+}
+
+function todoRow(target: Target, todo: TodoView): Row {
+  const { todo_id, evidence, why, reserved_for, check } = todo;
+  const standing = why ?? evidence?.kind ?? (reserved_for && `reserved for ${reserved_for}`);
+  const proof: Icon = evidence?.kind === "verified" ? ["verified-filled", SUCCESS] : ["unverified"];
+  return row(
+    { ...target, todo_id },
+    {
+      key: todo_id,
+      title: todo.text,
+      description: [todo_id, standing ?? todo.priority].join(" · "),
+      tooltip: [
+        why && `${todo_id} ${why}`,
+        check && `Check: ${check}`,
+        evidence && `Evidence (${evidence.kind}): ${evidence.text}`,
+      ],
+      icon: evidence ? proof : COLUMN_ICONS[todo.column],
+      offers: ["todo", ...todo.actions],
+      children: todo.notes.map((note) => noteRow(target, note)),
+    },
+  );
+}
+
+function gateRow(target: Target, { gate_id, question, details, options }: GateView): Row {
+  const look = {
+    key: gate_id,
+    title: question,
+    description: gate_id,
+    tooltip: [...details, ...options.map((option) => `• ${option}`)],
+  };
+  return row({ ...target, gate_id }, { ...look, icon: ["question", ATTENTION], offers: ["gate"] });
+}
+
+function alertRow(target: Target, { alert_id, text }: AlertView): Row {
+  return row(
+    { ...target, alert_id },
+    { key: alert_id, title: text, icon: ["warning", ATTENTION], offers: ["alert"] },
+  );
+}
+
+function monitorRow(target: Target, monitor: MonitorView): Row {
+  const { monitor_id, status, schedule } = monitor;
+  const gaps = monitor.gaps.length > 0 && `${count(monitor.gaps.length, "gap")} with no polls`;
+  return row(
+    { ...target, monitor_id },
+    {
+      key: monitor_id,
+      title: monitor.name,
+      description: `${monitor_id} · ${status === "watching" ? schedule : status.replace("_", " ")}`,
+      tooltip: [monitor.command ?? monitor.prompt, monitor.problem, monitor.last_trigger, gaps],
+      icon: status === "watching" ? ["eye"] : ["eye-closed", ATTENTION],
+      offers: ["monitor"],
+    },
+  );
+}
+
+function noteRow(target: Target, { note_id, text, by }: NoteView): Row {
+  return row(
+    { ...target, note_id },
+    { key: note_id, title: text, description: by, icon: ["note"], offers: ["note"] },
+  );
+}

@@ -1,0 +1,64 @@
+import * as vscode from "vscode";
+import { count, oneLine } from "../kernel/text";
+import type { DecisionView } from "../kernel/views/decision";
+import { quotaLines } from "../kernel/views/quota";
+import { targetOf } from "./pickers";
+import type { ProjectGoal, Projects } from "./projects";
+import { DECISION_ICONS } from "./rows";
+import { inert } from "./text";
+
+/** The item shows the goal that most deserves a look. */
+const URGENCY: readonly DecisionView["decision"][] = [
+  "ask",
+  "throttled",
+  "run",
+  "replan",
+  "wait",
+  "paused",
+  "done",
+];
+const GOALS_IN_TOOLTIP = 4;
+
+export function showQuota(projects: Projects): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("quota", vscode.StatusBarAlignment.Left);
+  item.name = "LoopX Quota";
+  const update = (): void => {
+    const urgency = ({ goal }: ProjectGoal): number => URGENCY.indexOf(goal.next.decision);
+    const goals = projects.goals.sort((a, b) => urgency(a) - urgency(b));
+    const [first] = goals;
+    const problem = projects.all.find(({ view }) => view.problem)?.view.problem;
+    const autopilot = projects.all.some(({ view }) => view.autopilot === "on");
+    if (problem) {
+      item.text = "$(error) LoopX";
+      item.tooltip = inert(`Should run: no (unhealthy). ${problem.message}\n${problem.next}`);
+      item.backgroundColor = new vscode.ThemeColor("statusBarItem.errorBackground");
+    } else if (first) {
+      const { quota, next } = first.goal;
+      const running = goals.some(({ goal }) => goal.running_turns.length > 0);
+      const [icon] = running ? ["sync~spin"] : DECISION_ICONS[next.decision];
+      item.text = `$(${icon}) LoopX ${quota.spent_slots}/${quota.allowed_slots}${autopilot ? " · autopilot" : ""}`;
+      item.tooltip = inert(goals.slice(0, GOALS_IN_TOOLTIP).map(describe).join("\n\n"));
+      item.backgroundColor = next.requires_user_action
+        ? new vscode.ThemeColor("statusBarItem.warningBackground")
+        : undefined;
+    }
+    item.command = {
+      command: "loopx.openBoard",
+      title: "Open Board",
+      arguments: first ? [targetOf(first)] : [],
+    };
+    if (problem || first) item.show();
+    else item.hide();
+  };
+  update();
+  return vscode.Disposable.from(item, projects.onDidChange(update));
+}
+
+function describe({ goal: { objective, next, quota } }: ProjectGoal): string {
+  return [
+    oneLine(objective, 120),
+    `Should run: ${next.should_run ? "yes" : "no"} (${next.decision}). ${next.reason}`,
+    `In the last ${count(quota.window_hours, "hour")}:`,
+    ...quotaLines(quota).map(([name, value]) => `${name}: ${value}`),
+  ].join("\n");
+}

@@ -1,0 +1,75 @@
+import * as vscode from "vscode";
+import { HARNESS_VARIABLES } from "../machine/actor";
+import { onThisRuntime } from "../machine/bundle";
+import { probesDue } from "../runner/probes";
+import { harnessEnvironment } from "./harness-choice";
+import type { Project } from "./project";
+
+type Job = "turn" | "autopilot" | "checks";
+
+const NAMES: Record<Job, string> = { turn: "Turn", autopilot: "Autopilot", checks: "Checks" };
+const starting = new Set<string>();
+
+export function isRunning({ root }: Project, job: Job): boolean {
+  return (
+    starting.has(job + root) ||
+    vscode.tasks.taskExecutions.some(
+      ({ task }) => task.definition.job === job && task.definition.root === root,
+    )
+  );
+}
+
+/**
+ * Runs the bundled CLI in a terminal, so that the editor has no runner of its own. A task, unlike a
+ * plain terminal, keeps its output after a failure. No shell is involved, and no user's text.
+ */
+export async function runInTerminal(
+  project: Project,
+  job: Job,
+  args: readonly string[],
+): Promise<void> {
+  if (isRunning(project, job)) return;
+  const { root, folder } = project;
+  const cli = onThisRuntime("cli.js", args);
+  // An editor that was itself started from an agent's shell still acts for the owner.
+  const agentSigns = [
+    ...Object.keys(HARNESS_VARIABLES),
+    "LOOPX_AGENT_ID",
+    "LOOPX_TURN_ID",
+    "LOOPX_GOAL_ID",
+  ];
+  const env = {
+    ...Object.fromEntries(agentSigns.map((name) => [name, ""])),
+    ...harnessEnvironment(),
+    ...cli.env,
+    LOOPX_WORKSPACE: root,
+  };
+  const execution = new vscode.ProcessExecution(cli.command, cli.args, { cwd: root, env });
+  const task = new vscode.Task(
+    { type: "loopx", job, root },
+    folder,
+    NAMES[job],
+    "LoopX",
+    execution,
+    [],
+  );
+  task.presentationOptions = {
+    reveal: vscode.TaskRevealKind.Always,
+    panel: vscode.TaskPanelKind.Dedicated,
+    echo: false,
+    showReuseMessage: false,
+  };
+  starting.add(job + root);
+  try {
+    await vscode.tasks.executeTask(task);
+  } finally {
+    starting.delete(job + root);
+  }
+}
+
+/** After the owner's own action, runs the checks and acceptance that it has made due. */
+export async function runDueChecks(project: Project, goalId: string): Promise<void> {
+  const due = probesDue(project.host, goalId).some(({ kind }) => kind !== "poll");
+  if (due && project.view.autopilot !== "on")
+    await runInTerminal(project, "checks", ["tick", "--goal-id", goalId]);
+}

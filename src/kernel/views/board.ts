@@ -1,0 +1,25 @@
+import type { Context, Goal } from "../model";
+import { comesBefore } from "../rules/should-run";
+import { isClosed, ofGoal } from "../state";
+import { type GoalView, goalView } from "./goal";
+import { type TodoView, todoView } from "./todo";
+
+export interface BoardView {
+  readonly goal: GoalView;
+  /** Unclosed todos in the order they would run, then closed ones, newest first. */
+  readonly todos: readonly TodoView[];
+  /** How many gates, alerts and todos wait for the owner. */
+  readonly needs_you: number;
+}
+
+export function boardView(context: Context, goal: Goal): BoardView {
+  const { state, now } = context;
+  const all = ofGoal(state.todos, goal.id);
+  const open = all
+    .filter((todo) => !isClosed(todo))
+    .sort((a, b) => Number(comesBefore(b, a, now)) - Number(comesBefore(a, b, now)));
+  const todos = [...open, ...all.filter(isClosed).reverse()].map((todo) => todoView(context, todo));
+  const view = goalView(context, goal);
+  const withOwner = todos.filter(({ column }) => column === "needs_you").length;
+  return { goal: view, todos, needs_you: view.gates.length + view.alerts.length + withOwner };
+}
