@@ -1,7 +1,9 @@
+import { upToDate } from "../kernel/decide";
 import type { Actor, Context } from "../kernel/model";
 import type * as operations from "../kernel/operations";
 import type { Operation, Receipt } from "../kernel/operations/operation";
 import { Refusal } from "../kernel/refusal";
+import { getGoal } from "../kernel/state";
 import { oneLine } from "../kernel/text";
 import { callerOf } from "../machine/actor";
 import type { AgentSettings } from "../runner/agent";
@@ -29,11 +31,19 @@ export class Call {
     readonly input: Readonly<Record<string, unknown>>,
   ) {
     this.actor = callerOf(process.env, globals.agentId);
+    // An unset shell variable must not widen a command to every goal.
+    if (globals.goalId?.trim() === "") throw refuseInput("The goal id must not be empty.");
   }
 
   /** The goal that was named, or the one that LoopX started this process for. */
   get goalId(): string | undefined {
     return this.globals.goalId ?? (process.env.LOOPX_GOAL_ID || undefined);
+  }
+
+  /** Those of the goal that is meant, or all of them if none is. */
+  ofGoal<T extends { readonly goal_id: string | null }>(items: Iterable<T>): T[] {
+    const wanted = this.goalId && getGoal(this.context().state, this.goalId).id;
+    return [...items].filter(({ goal_id }) => !wanted || goal_id === wanted);
   }
 
   text(key: string): string | undefined {
@@ -47,7 +57,7 @@ export class Call {
     const value = values.find((each) => each === given);
     if (given === value) return value;
     const message = `The ${key} must be one of: ${values.join(", ")} (got "${oneLine(given ?? "", 60)}").`;
-    throw new Refusal("invalid_input", message, "Correct it and try again.");
+    throw refuseInput(message);
   }
 
   id(key: string): string | undefined {
@@ -62,6 +72,11 @@ export class Call {
 
   context(): Context {
     return this.workspace().context();
+  }
+
+  /** What a reader shows: the state as the next commit will find it. */
+  current(): Context {
+    return upToDate(this.context(), this.actor);
   }
 
   /** Loaded on demand, like the operations, so that should-run starts without them. */
@@ -83,8 +98,12 @@ export class Call {
   }
 
   inputWithGoal(): object {
-    return { ...this.input, goal_id: this.globals.goalId };
+    return { ...this.input, goal_id: this.goalId };
   }
+}
+
+function refuseInput(message: string): Refusal {
+  return new Refusal("invalid_input", message, "Correct it and try again.");
 }
 
 export function replyOf(receipt: Receipt): Reply {

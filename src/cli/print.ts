@@ -1,4 +1,5 @@
 import { visible } from "../kernel/text";
+import { jsonLine } from "../kernel/views/json";
 import type { Tone } from "../runner/host";
 
 export type Line = string | readonly [Tone, string];
@@ -24,13 +25,13 @@ export function printLines(stream: NodeJS.WriteStream, lines: readonly Line[]): 
   stream.write(text.join(""));
 }
 
-/** JSON itself leaves the C1 controls and direction overrides unescaped. */
 export function printJson(value: object): void {
-  const json = JSON.stringify(value, (_key, item: unknown) => item ?? null).replace(
-    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
-  process.stdout.write(`${json}\n`);
+  process.stdout.write(`${jsonLine(value)}\n`);
+}
+
+/** Indents a text's later lines to its start, so that none of them can pass for LoopX's own. */
+export function hanging(lead: string, text: string): string {
+  return lead + text.replace(/\n(?!\n)/g, `\n${" ".repeat(lead.length)}`);
 }
 
 /** Aligns every column but the last, which may hold text of any width. */
@@ -42,8 +43,7 @@ export function table(rows: readonly (readonly string[])[], indent = ""): string
   }
   return rows.map((row) => {
     const cells = row.slice(0, -1).map((cell, column) => cell.padEnd(widths[column] ?? 0));
-    const lead = indent + [...cells, ""].join("  ");
-    return (lead + (row.at(-1) ?? "").replaceAll("\n", `\n${" ".repeat(lead.length)}`)).trimEnd();
+    return hanging(indent + [...cells, ""].join("  "), row.at(-1) ?? "").trimEnd();
   });
 }
 

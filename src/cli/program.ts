@@ -1,28 +1,28 @@
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
 import { Refusal } from "../kernel/refusal";
+import { isUnhealthy } from "../kernel/views/decision";
 import { Call, type GlobalOptions } from "./call";
+import {
+  examplesHelp,
+  FIRST_STEPS,
+  GROUP_SUMMARIES,
+  HELP_STYLE,
+  inHelpOrder,
+  placeInSection,
+} from "./help";
+import { declareInputs } from "./inputs";
 import { printJson, printLines } from "./print";
-import { type ArgumentSpec, type CommandSpec, EXIT, type OptionSpec, type Reply } from "./spec";
+import { type CommandSpec, EXIT, usage } from "./spec";
 
-const GROUPS: Readonly<Record<string, string>> = {
-  goal: "Add, change, pause and resume goals",
-  todo: "Plan, claim and complete work",
-  gate: "Ask the owner, and decide",
-  evidence: "Record what was seen",
-  monitor: "Watch outside systems at no token cost",
-  quota: "Ask should-run, and see or set the ceilings",
-  turn: "See what each turn did and cost",
-  harness: "See which harnesses can run",
-  alert: "Dismiss alerts",
-};
+export { usage };
 
-const EXAMPLES = [
-  'connect --objective "Move the API to v2"',
-  'todo add "Port the users route" --check "npm test"',
-  "run --harness claude",
-  "status",
-];
+/** What parsing has found out so far. */
+interface Progress {
+  globals: GlobalOptions;
+  /** The words of the command, as far as they were understood. */
+  readonly words: string[];
+}
 
 export async function runProgram(
   specs: readonly CommandSpec[],
@@ -31,140 +31,103 @@ export async function runProgram(
   // A closed terminal or pipe must not keep a turn from being settled.
   process.stdout.on("error", () => {});
   process.stderr.on("error", () => {});
-  const program = new Command("loopx")
-    .description("Keeps coding agents on course: goals, todos, gates, evidence and quota.")
-    .version(version)
-    .addOption(
-      new Option("--format <format>", "how to print").choices(["text", "json"]).default("text"),
-    )
-    .option("--goal-id <id>", "the goal, when there are several")
-    .option("--agent-id <id>", "act as this agent, not as the owner")
-    .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: () => {} })
-    .addHelpText("after", examplesHelp(EXAMPLES))
-    .exitOverride();
-  const respond = ({ json, lines, exitCode = 0 }: Reply): void => {
-    if (program.opts().format === "json") printJson({ ok: true, ...json });
-    else printLines(process.stdout, lines());
-    process.exitCode = exitCode;
-  };
-  for (const spec of specs) {
-    define(program, spec, async (input) =>
-      respond(await spec.run(new Call(program.opts<GlobalOptions>(), input))),
-    );
-  }
+  // Parsing may fail before it reaches --format, and that refusal has to be JSON too.
+  const asksForJson = argv.some(
+    (word, index) =>
+      word === "--format=json" || (word === "--format" && argv[index + 1] === "json"),
+  );
+  const progress: Progress = { globals: { format: "text" }, words: [] };
+  const words = argv[0] === "help" ? [...argv.slice(1), "--help"] : argv;
   try {
-    await program.parseAsync(argv, { from: "user" });
+    await defineProgram(specs, progress).parseAsync(words, { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;
-    refuse(error, program.opts().format === "json", program.args[0]);
+    refuse(error, progress.words, asksForJson);
   }
 }
 
-function refuse(error: unknown, asJson: boolean, command: string | undefined): void {
+function defineProgram(specs: readonly CommandSpec[], progress: Progress): Command {
+  const program = new Command("loopx")
+    .description("Keeps coding agents on course: goals, todos, gates, evidence and quota.")
+    .version(version, "--version", "print the version")
+    .helpOption("-h, --help", "show this help")
+    .helpCommand(false)
+    // Each level reads only its own options, so a text such as "--format=csv fails" stays text.
+    .enablePositionalOptions()
+    .configureHelp(HELP_STYLE)
+    .configureOutput({ outputError: () => {} })
+    .addHelpText("after", examplesHelp(FIRST_STEPS))
+    .hook("preSubcommand", (_parent, child) => void progress.words.push(child.name()))
+    .exitOverride();
+  addGlobalOptions(program, progress);
+  const topLevel = (name: string): Command => placeInSection(program.command(name));
+  const group = (name: string): Command => {
+    const known = program.commands.find((each) => each.name() === name);
+    if (known) return known;
+    const members = specs.filter((spec) => spec.name.startsWith(`${name} `));
+    return addGlobalOptions(topLevel(name), progress)
+      .helpCommand(false)
+      .description(GROUP_SUMMARIES[name] ?? "")
+      .addHelpText("after", examplesHelp(members.flatMap(({ examples }) => examples.slice(0, 1))))
+      .hook("preSubcommand", (_parent, child) => void progress.words.push(child.name()));
+  };
+  for (const spec of inHelpOrder(specs)) {
+    const [first = "", second] = spec.name.split(" ");
+    defineCommand(second ? group(first).command(second) : topLevel(first), spec, progress);
+  }
+  return program;
+}
+
+function defineCommand(command: Command, spec: CommandSpec, progress: Progress): void {
+  const readInput = declareInputs(command, spec);
+  addGlobalOptions(command, progress)
+    .description(spec.summary)
+    .addHelpText("after", examplesHelp(spec.examples))
+    .action(async () => {
+      const { json, lines, exitCode = 0 } = await spec.run(new Call(progress.globals, readInput()));
+      if (progress.globals.format === "json") printJson({ ok: true, ...json });
+      else printLines(process.stdout, lines());
+      process.exitCode = exitCode;
+    });
+}
+
+function addGlobalOptions(command: Command, progress: Progress): Command {
+  const options = [
+    new Option("--format <format>", "how to print").choices(["text", "json"]),
+    new Option("--goal-id <id>", "the goal, when there are several"),
+    new Option("--agent-id <id>", "act as this agent, not as the owner"),
+  ];
+  for (const option of options) {
+    command.addOption(option.helpGroup("Options of every command:"));
+    command.on(`option:${option.name()}`, (value: string) => {
+      progress.globals = { ...progress.globals, [option.attributeName()]: value };
+    });
+  }
+  return command;
+}
+
+function refuse(error: unknown, words: readonly string[], asJson: boolean): void {
+  const cause = error instanceof CommanderError ? usage(misuse(error)) : Refusal.from(error);
+  const help = `\`${["loopx", ...words, "--help"].join(" ")}\` shows the options and examples.`;
+  const refusal = cause.code === "usage" ? new Refusal("usage", cause.message, help) : cause;
   const showedHelp = error instanceof CommanderError && error.code === "commander.help";
-  const refusal =
-    error instanceof CommanderError
-      ? usage(showedHelp ? "A command is missing." : error.message.replace(/^error: /, ""))
-      : Refusal.from(error);
   if (asJson) printJson(refusal);
   else if (!showedHelp)
     printLines(process.stderr, [["bad", `${refusal.message} [${refusal.code}]`], refusal.next]);
-  const saidNo =
-    command === "run" &&
-    ["should_not_run", "journal_damaged", "newer_format"].includes(refusal.code);
+  const saidNo = words[0] === "run" && (refusal.code === "should_not_run" || isUnhealthy(refusal));
   process.exitCode =
     refusal.code === "usage" ? EXIT.usage : saidNo ? EXIT.shouldNotRun : EXIT.failure;
 }
 
-export function usage(message: string): Refusal {
-  return new Refusal("usage", message, "Add --help to see the options and examples.");
-}
-
-function define(
-  program: Command,
-  spec: CommandSpec,
-  run: (input: Record<string, unknown>) => Promise<void>,
-): void {
-  const [first = "", second] = spec.name.split(" ");
-  const group = (): Command =>
-    program.commands.find((each) => each.name() === first) ??
-    program.command(first).description(GROUPS[first] ?? "");
-  const command = (second ? group().command(second) : program.command(first))
-    .description(spec.summary)
-    .addHelpText("after", examplesHelp(spec.examples));
-  const readers = [
-    ...(spec.arguments ?? []).map((argument, index) => addArgument(command, argument, index)),
-    ...Object.entries(spec.options ?? {}).map(([flags, option]) =>
-      addOption(command, flags, option),
-    ),
-  ];
-  command.action(() =>
-    run(
-      Object.fromEntries(readers.map((read) => read()).filter(([, value]) => value !== undefined)),
-    ),
-  );
-}
-
-type Reader = () => readonly [key: string, value: unknown];
-
-function addArgument(
-  command: Command,
-  { key, help, optional, repeats }: ArgumentSpec,
-  index: number,
-): Reader {
-  const name = key.replaceAll("_", "-");
-  const label = name.replace(/-id$/, "");
-  command.argument(`[${label}${repeats ? "..." : ""}]`, `${help} (or --${name})`);
-  const option = new Option(`--${name} <${label}>`).hideHelp();
-  command.addOption(repeats ? option.argParser(collect) : option);
-  return () => {
-    const flagged: unknown = command.getOptionValue(option.attributeName());
-    const positional: unknown =
-      command.args.length > index ? command.processedArgs[index] : undefined;
-    if (flagged !== undefined && positional !== undefined) {
-      throw usage(`The ${label} is given twice, once as --${name}. Quote text that has spaces.`);
-    }
-    if ((flagged ?? positional) === undefined && !optional) throw usage(`The ${label} is missing.`);
-    return [key, flagged ?? positional];
-  };
-}
-
-function collect(value: string, earlier: string[] | false | undefined): string[] {
-  return [...(earlier || []), value];
-}
-
-/** A value that does not convert goes through as it is, for the operation to refuse. */
-const CONVERTERS: Record<
-  NonNullable<OptionSpec["type"]>,
-  (value: string, earlier?: string[]) => unknown
-> = {
-  list: collect,
-  ids: (value, earlier) => [...(earlier || []), ...value.split(",").map((id) => id.trim())],
-  number: (value) => (/^-?\d*\.?\d+(e\d+)?$/i.test(value) ? Number(value) : value),
-  "on-off": (value) => (value === "on" ? true : value === "off" ? false : value),
-};
-
-function addOption(
-  command: Command,
-  flags: string,
-  { help, key, type, clear }: OptionSpec,
-): Reader {
-  const repeats = type === "list" || type === "ids";
-  const option = new Option(flags, repeats ? `${help} (repeatable)` : help);
-  command.addOption(
-    type
-      ? option.argParser<unknown>((value, earlier) => CONVERTERS[type](value, earlier as string[]))
-      : option,
-  );
-  if (clear) command.option(`--no-${option.name()}`, clear);
-  return () => {
-    const value: unknown = command.getOptionValue(option.attributeName());
-    const cleared = repeats ? [] : null;
-    return [key ?? option.name().replaceAll("-", "_"), clear && value === false ? cleared : value];
-  };
-}
-
-function examplesHelp(examples: readonly string[]): string {
-  return `\nExamples:\n${examples.map((example) => `  loopx ${example}`).join("\n")}`;
+/** The parser's complaint as a sentence, with the usual cause where there is one. */
+function misuse({ code, message }: CommanderError): string {
+  if (code === "commander.help") return "A command is missing.";
+  if (code === "commander.excessArguments") {
+    return "There are too many arguments. Quote text that has spaces.";
+  }
+  const [complaint = "", guess] = message.replace(/^error: /, "").split(/\n\((Did you mean .*)\)$/);
+  const looksLikeText = code === "commander.unknownOption" && /'.*\s.*'/s.test(complaint);
+  const advice = guess ?? (looksLikeText ? "Put -- before text that starts with a dash." : "");
+  const sentence = complaint.charAt(0).toUpperCase() + complaint.slice(1).replace(/\.?$/, ".");
+  return `${sentence} ${advice}`.trim();
 }

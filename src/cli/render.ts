@@ -7,7 +7,7 @@ import type { MonitorView } from "../kernel/views/monitor";
 import { dollars, type QuotaView, quotaLines } from "../kernel/views/quota";
 import type { NoteView, TodoView } from "../kernel/views/todo";
 import type { TurnView } from "../kernel/views/turn";
-import { fields, type Line, localTime, table } from "./print";
+import { fields, hanging, type Line, localTime, table } from "./print";
 
 export function decisionLines(view: DecisionView): Line[] {
   const tone = view.should_run || view.decision === "done" ? "good" : "warning";
@@ -45,7 +45,7 @@ function progressLines(goal: GoalView): string[] {
   const { next, quota } = goal;
   const window = count(quota.window_hours, "hour");
   return fields({
-    Now: `${next.decision}. ${next.reason}`,
+    Now: `${next.reason} (${next.decision})`,
     Next: next.recommended_action,
     Todos: `${goal.done_todos} done, ${goal.open_todos} open`,
     Running: goal.running_turns.map(
@@ -65,11 +65,11 @@ function progressLines(goal: GoalView): string[] {
 
 export function goalLines(goal: GoalView): Line[] {
   return [
-    ["heading", `${goal.goal_id} (${goal.status}): ${goal.objective}`],
+    ["heading", hanging(`${goal.goal_id} (${goal.status}): `, goal.objective)],
     ...progressLines(goal),
     "",
     ...fields({
-      Constraints: goal.constraints,
+      Constraints: goal.constraints.map((text) => hanging("- ", text)),
       Scope: goal.scope.join(", "),
       Protected: goal.protect.join(", "),
       Notes: goal.notes.map(noteLine),
@@ -92,16 +92,18 @@ export function quotaReport(goalId: string, quota: QuotaView): Line[] {
 }
 
 function noteLine({ note_id, by, text }: NoteView): string {
-  return `${note_id} (${by}) ${text}`;
+  return hanging(`${note_id} (${by}) `, text);
 }
 
 export function todoTable(todos: readonly TodoView[]): string[] {
+  const severalGoals = todos.some(({ goal_id }) => goal_id !== todos[0]?.goal_id);
   return table(
     todos.map((todo) => {
       const aside =
         todo.why ?? todo.evidence?.kind ?? (todo.reserved_for && `for ${todo.reserved_for}`);
       return [
         todo.todo_id,
+        ...(severalGoals ? [todo.goal_id] : []),
         todo.priority,
         todo.status,
         oneLine(todo.text) + (aside ? `  [${oneLine(aside)}]` : ""),
@@ -113,10 +115,11 @@ export function todoTable(todos: readonly TodoView[]): string[] {
 export function todoLines(todo: TodoView, evidence: readonly EvidenceView[]): Line[] {
   const { handoff, last_attempt: attempt } = todo;
   return [
-    ["heading", `${todo.todo_id} ${todo.priority}: ${todo.text}`],
+    ["heading", hanging(`${todo.todo_id} ${todo.priority}: `, todo.text)],
     ...fields({
       Status: todo.why ? `${todo.status}; it ${todo.why}` : todo.status,
       Goal: todo.goal_id,
+      "Claimed by": todo.claimed_by,
       After: todo.after.join(", "),
       Check: todo.check,
       Scope: todo.scope.join(", "),
@@ -129,31 +132,40 @@ export function todoLines(todo: TodoView, evidence: readonly EvidenceView[]): Li
 }
 
 export function evidenceLine({ evidence_id, kind, by, text }: EvidenceView): string {
-  return `${evidence_id} ${kind} by ${by}: ${text}`;
+  return hanging(`${evidence_id} ${kind} by ${by}: `, text);
 }
 
 export function gateLines(gate: GateView): Line[] {
   return [
     [
       gate.status === "open" ? "warning" : "heading",
-      `${gate.gate_id} (${gate.kind}, ${gate.status}): ${gate.question}`,
+      hanging(`${gate.gate_id} (${gate.kind}, ${gate.status}): `, gate.question),
     ],
     ...fields({
       Details: gate.details,
-      Options: gate.options.map((option, index) => `${index + 1}. ${option}`),
+      Options: gate.options.map((option, index) => hanging(`${index + 1}. `, option)),
       Blocks: gate.blocks_goal ? `all of ${gate.goal_id}` : gate.blocks.join(", "),
-      Allows: gate.commands,
+      Allows: gate.commands.map((command) => hanging("$ ", command)),
       "If no": gate.on_reject,
+      Decide: gate.status === "open" ? decideHint(gate) : null,
       Choice: gate.choice,
       Note: gate.note,
     }),
   ];
 }
 
+function decideHint({ gate_id, options }: GateView): string {
+  const choice = options.length > 0 ? " --choice N" : "";
+  return `\`loopx gate approve ${gate_id}${choice}\` or \`loopx gate reject ${gate_id}\``;
+}
+
 export function monitorLines(monitor: MonitorView): Line[] {
   const trigger = monitor.when === null ? "" : `, when ${monitor.when}`;
   return [
-    ["heading", `${monitor.monitor_id} (${monitor.status.replace("_", " ")}): ${monitor.name}`],
+    [
+      "heading",
+      hanging(`${monitor.monitor_id} (${monitor.status.replace("_", " ")}): `, monitor.name),
+    ],
     ...fields({
       Watches: monitor.command ?? monitor.prompt,
       Plan: `${monitor.schedule}${trigger}, then ${monitor.reactions.join(" and ")}`,

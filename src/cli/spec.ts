@@ -1,3 +1,4 @@
+import { Refusal } from "../kernel/refusal";
 import type { Call } from "./call";
 import type { Line } from "./print";
 
@@ -29,6 +30,7 @@ export interface OptionSpec {
   readonly type?: "list" | "ids" | "number" | "on-off";
   /** Help for a `--no-` flag that empties a list or removes a value. */
   readonly clear?: string;
+  readonly required?: boolean;
 }
 
 export interface Reply {
@@ -38,5 +40,9 @@ export interface Reply {
 }
 
 export const EXIT = { failure: 1, usage: 2, shouldNotRun: 3 } as const;
+
+export function usage(message: string): Refusal {
+  return new Refusal("usage", message, "Add --help to see the options and examples.");
+}
 
 export const TODO_ARGUMENT: ArgumentSpec = { key: "todo_id", help: "a todo's id, such as T3" };

@@ -8,7 +8,9 @@ import {
 import { version } from "../../package.json";
 import type { Actor } from "../kernel/model";
 import { isAgentId } from "../kernel/names";
+import { withoutNulls } from "../kernel/operations/operation";
 import { Refusal } from "../kernel/refusal";
+import { jsonLine } from "../kernel/views/json";
 import { agent } from "../machine/actor";
 import type { Host } from "../runner/host";
 import { localHost } from "../runner/local-host";
@@ -45,15 +47,18 @@ server.setRequestHandler(
       const result = await tool.call({
         host,
         actor: caller(),
-        input: params.arguments ?? {},
+        input: {
+          goal_id: process.env.LOOPX_GOAL_ID || undefined,
+          ...withoutNulls(params.arguments ?? {}),
+        },
         signal,
       });
-      const text = typeof result === "string" ? result : JSON.stringify({ ok: true, ...result });
+      const text = typeof result === "string" ? result : jsonLine({ ok: true, ...result });
       return { content: [{ type: "text", text }] };
     } catch (error) {
       return {
         isError: true,
-        content: [{ type: "text", text: JSON.stringify(Refusal.from(error)) }],
+        content: [{ type: "text", text: jsonLine(Refusal.from(error)) }],
       };
     }
   },

@@ -4,7 +4,7 @@ import type { Actor } from "../kernel/model";
 import * as operations from "../kernel/operations";
 import * as field from "../kernel/operations/fields";
 import { type Operation, validate } from "../kernel/operations/operation";
-import { askShouldRun } from "../kernel/views/decision";
+import { askShouldRun, orUnhealthy } from "../kernel/views/decision";
 import { reviewPacket } from "../kernel/views/packet";
 import { completeAndCheck } from "../runner/complete";
 import type { Host } from "../runner/host";
@@ -48,9 +48,12 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
     input: statusInput,
     async call({ host, actor, input, signal }) {
       const { goal_id: goalId } = validate(statusInput, input);
-      // A launched turn's runner has the probes in hand already.
-      if (actor.kind === "agent" && actor.turnId === null) await tick(host, goalId, signal, actor);
-      return askShouldRun(upToDate(host.store.context(), actor), actor, { goalId });
+      return orUnhealthy(async () => {
+        // A launched turn's runner has the probes in hand already.
+        const isSelfDriven = actor.kind === "agent" && actor.turnId === null;
+        if (isSelfDriven) await tick(host, goalId, signal, actor);
+        return askShouldRun(upToDate(host.store.context(), actor), actor, { goalId });
+      });
     },
   },
   packet: {

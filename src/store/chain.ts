@@ -1,3 +1,4 @@
+import { createHash, type Hash } from "node:crypto";
 import { applyEvent } from "../kernel/apply";
 import type { Commit, Event } from "../kernel/events";
 import type { State } from "../kernel/model";
@@ -12,6 +13,8 @@ export interface Cursor {
   readonly hash: string;
   readonly lineStart: number;
   readonly lineEnd: number;
+  /** Has taken in every byte before `lineEnd`. It is shared, so copy it before use. */
+  readonly bytesRead: Hash;
 }
 
 export interface Visitor {
@@ -21,7 +24,13 @@ export interface Visitor {
 }
 
 export function startCursor(): Cursor {
-  return { state: emptyState(), hash: "", lineStart: 0, lineEnd: 0 };
+  return {
+    state: emptyState(),
+    hash: "",
+    lineStart: 0,
+    lineEnd: 0,
+    bytesRead: createHash("sha256"),
+  };
 }
 
 /**
@@ -52,6 +61,7 @@ export function followChain(
     const state = cursor === from ? copyState(from.state) : cursor.state;
     fold(state, commit, visitor);
     cursor = {
+      ...from,
       state,
       hash: commit.hash,
       lineStart: from.lineEnd + start,
@@ -61,7 +71,9 @@ export function followChain(
   const { seq } = cursor.state;
   if (marker && marker.seq > seq) throw damaged(`commit ${seq + 1} is missing or altered`);
   if (marker?.seq === seq && marker.hash !== cursor.hash) throw notAsAcknowledged(marker);
-  return cursor;
+  if (cursor === from) return from;
+  const followed = tail.subarray(0, cursor.lineEnd - from.lineEnd);
+  return { ...cursor, bytesRead: from.bytesRead.copy().update(followed) };
 }
 
 function fold(state: State, commit: StoredCommit, visitor: Visitor): void {

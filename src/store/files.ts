@@ -1,4 +1,5 @@
-import { appendFileSync, mkdirSync, readSync, renameSync, writeFileSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { appendFileSync, mkdirSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 
 /** Null if the file or folder that `read` needs is not there. Any other failure is thrown. */
@@ -20,9 +21,15 @@ export function readRange(fd: number, start: number, end: number): Buffer {
 /** Readers see the old content or the new, never a part. */
 export function replaceFile(path: string, content: string): void {
   mkdirSync(dirname(path), { recursive: true });
-  const temporary = `${path}.${process.pid}.tmp`;
-  writeFileSync(temporary, content);
-  renameSync(temporary, path);
+  // Not the process id, which two sandboxes may share.
+  const temporary = `${path}.${randomBytes(6).toString("hex")}.tmp`;
+  try {
+    writeFileSync(temporary, content);
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
 }
 
 /** One synced write. The leading newline ends any line that a crash left torn. */

@@ -1,19 +1,11 @@
-import {
-  appendFileSync,
-  closeSync,
-  existsSync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  writeFileSync,
-} from "node:fs";
+import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Commit } from "../kernel/events";
 import type { State } from "../kernel/model";
 import { Refusal } from "../kernel/refusal";
 import { type Cursor, followChain, startCursor, type Visitor } from "./chain";
-import { appendLine, ifExists, readRange } from "./files";
+import { appendLine, ifExists, readRange, replaceFile } from "./files";
 import { decodeLine, encodeLine } from "./line";
 import { readMarker, writeMarker } from "./marker";
 import { readSnapshot, writeSnapshot } from "./snapshot";
@@ -46,9 +38,10 @@ export class Journal {
   }
 
   create(): void {
-    mkdirSync(this.markerFolder, { recursive: true });
     const ignore = join(this.folder, ".gitignore");
-    if (!existsSync(ignore)) writeFileSync(ignore, "*\n");
+    if (!existsSync(ignore)) replaceFile(ignore, "*\n");
+    // After the ignore file, because this folder is the sign that both are there.
+    mkdirSync(this.markerFolder, { recursive: true });
     appendFileSync(this.path, "");
   }
 
@@ -116,8 +109,8 @@ export class Journal {
       if (this.cursor && !editedInPlace && isAtItsOffset(fd, this.cursor)) return this.cursor;
       this.cursor = null;
       // A writer that is looking for its own line must not skip it by way of a newer snapshot.
-      const snapshot = visitor.commit ? null : readSnapshot(this.snapshotPath);
-      const start = snapshot && isAtItsOffset(fd, snapshot) ? snapshot : startCursor();
+      const snapshot = visitor.commit ? null : readSnapshot(this.snapshotPath, fd);
+      const start = snapshot ?? startCursor();
       this.snapshotAt = { seq: start.state.seq, lineEnd: start.lineEnd };
       return start;
     }, visitor);

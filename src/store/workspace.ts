@@ -2,7 +2,7 @@ import { readFileSync, realpathSync, unwatchFile, watchFile } from "node:fs";
 import { dirname, join } from "node:path";
 import { allowedBy } from "../kernel/allowances";
 import { decide, type Rule } from "../kernel/decide";
-import type { Actor, Context, PollRecord, State } from "../kernel/model";
+import type { Actor, Allowance, Context, PollRecord, State } from "../kernel/model";
 import { History } from "../kernel/views/history";
 import { readAllowances, recordAllowance } from "../machine/allowances";
 import { livenessOf } from "../machine/liveness";
@@ -48,13 +48,16 @@ export class Workspace implements Store {
 
   async commit<Result>(actor: Actor, rule: Rule<Result>): Promise<Result> {
     let result: Result | undefined;
+    const recorded: Allowance[] = [];
     await this.journal.commit((state) => {
-      const decided = decide(this.contextOf(state), actor, rule);
+      const decided = decide(this.contextOf(state, recorded), actor, rule);
       const { events, now, actorName } = decided.draft;
       result = decided.result;
       // Before the commit, so that whoever sees it finds its commands allowed already.
       for (const event of events) {
-        if (event.type === "command_allowed") recordAllowance(this.root, event.allowance);
+        if (event.type !== "command_allowed") continue;
+        recordAllowance(this.root, event.allowance);
+        recorded.push(event.allowance);
       }
       return { at: now, actor: actorName, events };
     });
@@ -86,8 +89,15 @@ export class Workspace implements Store {
     return join(this.journal.folder, "turns", `${turnId}.${kind}`);
   }
 
-  private contextOf(state: State): Context {
+  /** A writer that lost a race decides again as if it had not yet recorded `ownAllowances`. */
+  private contextOf(state: State, ownAllowances: readonly Allowance[] = []): Context {
     const allowances = readAllowances(this.root);
+    for (const own of ownAllowances) {
+      const index = allowances.findLastIndex(
+        ({ command, kind }) => command === own.command && kind === own.kind,
+      );
+      if (index !== -1) allowances.splice(index, 1);
+    }
     const polls = (monitorId: string): PollRecord | null => this.readPolls(monitorId);
     const machine = { allowances, isAllowed: allowedBy(allowances), liveness: livenessOf, polls };
     return { state, now: Date.now(), machine };

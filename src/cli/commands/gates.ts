@@ -1,4 +1,3 @@
-import { getGoal } from "../../kernel/state";
 import { gateView } from "../../kernel/views/gate";
 import { gateLines } from "../render";
 import type { ArgumentSpec, CommandSpec } from "../spec";
@@ -29,13 +28,12 @@ export const gateCommands: CommandSpec[] = [
     examples: ["gate list", "gate list --all"],
     options: { "--all": { help: "include decided and withdrawn gates" } },
     run(call) {
-      const { state } = call.context();
-      const goalId = call.goalId && getGoal(state, call.goalId).id;
+      const { state } = call.current();
       const open = new Map([...state.gates].map(([id, gate]) => [id, gateView(state, gate)]));
       const listed = call.input.all
         ? new Map([...call.workspace().history().gates, ...open])
         : open;
-      const gates = [...listed.values()].filter(({ goal_id }) => !goalId || goal_id === goalId);
+      const gates = call.ofGoal(listed.values());
       return {
         json: { gates },
         lines: () => (gates.length > 0 ? gates.flatMap(gateLines) : ["No gate is open."]),

@@ -1,11 +1,10 @@
-import { upToDate } from "../../kernel/decide";
 import { resolveGoal } from "../../kernel/state";
 import { oneLine } from "../../kernel/text";
 import { goalView, statusView } from "../../kernel/views/goal";
 import type { Call } from "../call";
 import { table } from "../print";
 import { goalLines } from "../render";
-import type { ArgumentSpec, CommandSpec, OptionSpec } from "../spec";
+import { type ArgumentSpec, type CommandSpec, type OptionSpec, usage } from "../spec";
 
 const LISTS: Record<string, OptionSpec> = {
   "--accept <text>": { help: "a criterion that you sign off", type: "list" },
@@ -44,7 +43,11 @@ const CLEARABLE_LISTS = Object.fromEntries(
 const GOAL_ARGUMENT: ArgumentSpec = { key: "goal", help: "a goal's id", optional: true };
 
 function namedGoal(call: Call): string | undefined {
-  return call.text("goal") ?? call.globals.goalId;
+  const named = call.text("goal");
+  if (named !== undefined && named !== (call.globals.goalId ?? named)) {
+    throw usage("Two goals are named, one of them with --goal-id.");
+  }
+  return named ?? call.goalId;
 }
 
 export const goalCommands: CommandSpec[] = [
@@ -59,7 +62,7 @@ export const goalCommands: CommandSpec[] = [
     options: { ...LISTS, ...SETTINGS },
     run(call) {
       call.workspace({ orCreate: true });
-      return call.perform("addGoal");
+      return call.perform("addGoal", { ...call.input, goal_id: call.globals.goalId });
     },
   },
   {
@@ -67,7 +70,7 @@ export const goalCommands: CommandSpec[] = [
     summary: "List the goals",
     examples: ["goal list"],
     run(call) {
-      const { goals } = statusView(upToDate(call.context(), call.actor));
+      const { goals } = statusView(call.current(), call.actor);
       const rows = goals.map((goal) => [
         goal.goal_id,
         goal.status,
@@ -86,10 +89,11 @@ export const goalCommands: CommandSpec[] = [
     examples: ["goal show", "goal show api-v2"],
     arguments: [GOAL_ARGUMENT],
     run(call) {
-      const context = upToDate(call.context(), call.actor);
+      const context = call.current();
       const goal = goalView(
         context,
-        resolveGoal(context.state, call.actor, namedGoal(call) ?? call.goalId),
+        resolveGoal(context.state, call.actor, namedGoal(call)),
+        call.actor,
       );
       return { json: { goal_id: goal.goal_id, goal }, lines: () => goalLines(goal) };
     },

@@ -1,10 +1,7 @@
-import { readFileSync } from "node:fs";
-import { upToDate } from "../../kernel/decide";
-import { Refusal } from "../../kernel/refusal";
-import { getGoal } from "../../kernel/state";
 import { reviewPacket } from "../../kernel/views/packet";
+import { readChanges } from "../changes-file";
 import { evidenceLine } from "../render";
-import type { CommandSpec } from "../spec";
+import { type CommandSpec, usage } from "../spec";
 
 export const memoryCommands: CommandSpec[] = [
   {
@@ -21,7 +18,7 @@ export const memoryCommands: CommandSpec[] = [
         todoId: call.id("todo_id"),
         full: call.input.full === true,
       };
-      const packet = reviewPacket(upToDate(call.context(), call.actor), call.actor, request, "cli");
+      const packet = reviewPacket(call.current(), call.actor, request, "cli");
       return { json: { packet }, lines: () => [packet.trimEnd()] };
     },
   },
@@ -39,10 +36,15 @@ export const memoryCommands: CommandSpec[] = [
       "--replace <note>": { help: "reword this note" },
       "--remove <note>": { help: "remove this note" },
     },
-    run: (call) =>
-      "remove" in call.input
-        ? call.perform("removeNote", { note_id: call.input.remove })
-        : call.perform("addNote"),
+    run(call) {
+      const { remove, ...note } = call.input;
+      if (remove === undefined) {
+        if (note.text === undefined) throw usage("The text is missing.");
+        return call.perform("addNote");
+      }
+      if (Object.keys(note).length > 0) throw usage("--remove takes a note's id and nothing else.");
+      return call.perform("removeNote", { note_id: remove });
+    },
   },
   {
     name: "evidence add",
@@ -64,11 +66,7 @@ export const memoryCommands: CommandSpec[] = [
     summary: "List all evidence, oldest first",
     examples: ["evidence list"],
     run(call) {
-      const goalId = call.goalId && getGoal(call.context().state, call.goalId).id;
-      const evidence = call
-        .workspace()
-        .history()
-        .evidence.filter(({ goal_id }) => !goalId || goal_id === goalId);
+      const evidence = call.ofGoal(call.workspace().history().evidence);
       return {
         json: { evidence },
         lines: () => (evidence.length > 0 ? evidence.map(evidenceLine) : ["No evidence yet."]),
@@ -84,42 +82,29 @@ export const memoryCommands: CommandSpec[] = [
       'replan --reason "T3 is too big" --file changes.json',
     ],
     options: {
-      "--reason <text>": { help: "the evidence behind it (required)" },
+      "--reason <text>": { help: "the evidence behind it (required, here or in the file)" },
       "--add <text>": { help: "a new todo", type: "list" },
       "--retire <todo>": { help: "a todo to drop", type: "ids" },
       "--keep <todo>": { help: "a todo that still holds", type: "ids" },
       "--file <path>": { help: "JSON with add, replace, retire, keep, accept and accept_commands" },
     },
-    run(call) {
+    async run(call) {
+      const { withoutNulls } = await import("../../kernel/operations/operation");
       const { file: _, add, ...flags } = call.input;
       const path = call.text("file");
-      const changes = path === undefined ? {} : readChanges(path);
-      const fromFlags = { ...flags, add: (add as string[] | undefined)?.map((text) => ({ text })) };
-      for (const [key, value] of Object.entries(fromFlags)) {
-        const earlier = changes[key];
-        if (value)
-          changes[key] =
-            Array.isArray(earlier) && Array.isArray(value) ? [...earlier, ...value] : value;
+      const changes = path === undefined ? {} : withoutNulls(readChanges(path));
+      const added = (add as string[] | undefined)?.map((text) => ({ text }));
+      for (const [key, value] of Object.entries({ ...flags, add: added, goal_id: call.goalId })) {
+        if (value !== undefined) changes[key] = merged(changes[key], value);
       }
-      return call.perform("replan", { goal_id: call.globals.goalId, ...changes });
+      if (changes.reason === undefined) throw usage("--reason is missing: the evidence behind it.");
+      return call.perform("replan", changes);
     },
   },
 ];
 
-function readChanges(path: string): Record<string, unknown> {
-  const bytes = readFileSync(path === "-" ? 0 : path);
-  const next = 'Save it as UTF-8 JSON, such as {"add": [{"text": "…", "check": "npm test"}]}.';
-  let changes: unknown;
-  try {
-    changes = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
-  } catch (error) {
-    throw new Refusal(
-      "invalid_input",
-      `${path} is not UTF-8 JSON: ${Refusal.from(error).message}`,
-      next,
-    );
-  }
-  if (typeof changes === "object" && changes !== null && !Array.isArray(changes))
-    return { ...changes };
-  throw new Refusal("invalid_input", `${path} must hold one JSON object.`, next);
+/** A flag adds to the file's list, or replaces its value. A wrong list is kept, to be refused. */
+function merged(fromFile: unknown, fromFlag: unknown): unknown {
+  if (fromFile === undefined || !Array.isArray(fromFlag)) return fromFlag;
+  return Array.isArray(fromFile) ? [...fromFile, ...fromFlag] : fromFile;
 }

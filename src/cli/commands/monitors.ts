@@ -1,5 +1,3 @@
-import { upToDate } from "../../kernel/decide";
-import { getGoal } from "../../kernel/state";
 import { monitorView } from "../../kernel/views/monitor";
 import { monitorLines } from "../render";
 import type { CommandSpec } from "../spec";
@@ -37,13 +35,11 @@ export const monitorCommands: CommandSpec[] = [
     examples: ["monitor list", "monitor list --all"],
     options: { "--all": { help: "include those that have ended" } },
     run(call) {
-      const context = upToDate(call.context(), call.actor);
-      const goalId = call.goalId && getGoal(context.state, call.goalId).id;
-      const monitors = [...context.state.monitors.values()]
-        .filter(
-          (monitor) => (monitor.live || call.input.all) && (!goalId || monitor.goalId === goalId),
-        )
-        .map((monitor) => monitorView(context, monitor));
+      const context = call.current();
+      const listed = [...context.state.monitors.values()].filter(
+        ({ live }) => live || call.input.all,
+      );
+      const monitors = call.ofGoal(listed.map((monitor) => monitorView(context, monitor)));
       return {
         json: { monitors },
         lines: () => (monitors.length > 0 ? monitors.flatMap(monitorLines) : ["No monitors."]),

@@ -1,4 +1,3 @@
-import { upToDate } from "../../kernel/decide";
 import { resolveGoal } from "../../kernel/state";
 import { quotaView } from "../../kernel/views/quota";
 import { quotaReport } from "../render";
@@ -26,7 +25,7 @@ export const quotaCommands: CommandSpec[] = [
     summary: "Show what a goal has spent against its ceilings",
     examples: ["quota show"],
     run(call) {
-      const context = upToDate(call.context(), call.actor);
+      const context = call.current();
       const goal = resolveGoal(context.state, call.actor, call.goalId);
       const quota = quotaView(context, goal);
       return { json: { goal_id: goal.id, quota }, lines: () => quotaReport(goal.id, quota) };

@@ -1,12 +1,5 @@
-import { upToDate } from "../../kernel/decide";
 import { HARNESS_NAMES } from "../../kernel/names";
-import { Refusal } from "../../kernel/refusal";
-import {
-  askShouldRun,
-  type DecisionView,
-  isUnhealthy,
-  unhealthyView,
-} from "../../kernel/views/decision";
+import { askShouldRun, orUnhealthy } from "../../kernel/views/decision";
 import type { Call } from "../call";
 import { decisionLines } from "../render";
 import { type CommandSpec, EXIT, type Reply } from "../spec";
@@ -22,17 +15,12 @@ export const shouldRunCommand: CommandSpec = {
   run: (call) => answerShouldRun(call),
 };
 
-/** A damaged journal is an answer here, not an error: the answer is no. */
 export async function answerShouldRun(call: Call, first?: () => Promise<void>): Promise<Reply> {
   const question = { goalId: call.goalId, harness: call.oneOf("harness", HARNESS_NAMES) };
-  let view: DecisionView;
-  try {
+  const view = await orUnhealthy(async () => {
     await first?.();
-    view = askShouldRun(upToDate(call.context(), call.actor), call.actor, question);
-  } catch (error) {
-    if (!(error instanceof Refusal && isUnhealthy(error))) throw error;
-    view = unhealthyView(error);
-  }
+    return askShouldRun(call.current(), call.actor, question);
+  });
   const exitCode = call.input.exit_code && !view.should_run ? EXIT.shouldNotRun : 0;
   return { json: view, lines: () => decisionLines(view), exitCode };
 }

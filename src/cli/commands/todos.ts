@@ -1,5 +1,4 @@
-import { upToDate } from "../../kernel/decide";
-import { getGoal, getTodo } from "../../kernel/state";
+import { getTodo, resolveGoal } from "../../kernel/state";
 import { todoView } from "../../kernel/views/todo";
 import { replyOf } from "../call";
 import { todoLines, todoTable } from "../render";
@@ -37,14 +36,12 @@ export const todoCommands: CommandSpec[] = [
       "--status <status>": { help: "open, blocked, deferred, done, superseded or cancelled" },
     },
     run(call) {
-      const context = upToDate(call.context(), call.actor);
-      const goalId = call.goalId && getGoal(context.state, call.goalId).id;
+      const context = call.current();
       const status = call.oneOf("status", STATUSES);
-      const todos = [...context.state.todos.values()]
-        .filter(
-          (todo) => (!goalId || todo.goalId === goalId) && (!status || todo.status === status),
-        )
-        .map((todo) => todoView(context, todo));
+      const listed = [...context.state.todos.values()].filter(
+        (todo) => !status || todo.status === status,
+      );
+      const todos = call.ofGoal(listed.map((todo) => todoView(context, todo)));
       return {
         json: { todos },
         lines: () => (todos.length > 0 ? todoTable(todos) : ["No todos."]),
@@ -57,8 +54,9 @@ export const todoCommands: CommandSpec[] = [
     examples: ["todo show T3"],
     arguments: [TODO_ARGUMENT],
     run(call) {
-      const context = upToDate(call.context(), call.actor);
+      const context = call.current();
       const todo = todoView(context, getTodo(context.state, call.id("todo_id") ?? ""));
+      resolveGoal(context.state, call.actor, call.globals.goalId, todo.todo_id);
       const evidence = call
         .workspace()
         .history()
@@ -81,7 +79,7 @@ export const todoCommands: CommandSpec[] = [
     summary: "Report a todo complete. LoopX runs its check",
     examples: ['todo complete T3 --evidence "Ported the route; 14 tests pass"'],
     arguments: [TODO_ARGUMENT],
-    options: { "--evidence <text>": { help: "what you did and saw (required)" } },
+    options: { "--evidence <text>": { help: "what you did and saw", required: true } },
     async run(call) {
       const { completeAndCheck } = await import("../../runner/complete");
       return replyOf(
@@ -150,8 +148,8 @@ export const todoCommands: CommandSpec[] = [
     examples: ['handoff T3 --to claude --note "The parser is done" --next "Write the printer"'],
     arguments: [TODO_ARGUMENT],
     options: {
-      "--to <agent>": { help: "a harness's name, or any agent id (required)" },
-      "--note <text>": { help: "what was done (required)" },
+      "--to <agent>": { help: "a harness's name, or any agent id", required: true },
+      "--note <text>": { help: "what was done", required: true },
       "--next <text>": { help: "what comes next" },
     },
     run: (call) => call.perform("handOff"),

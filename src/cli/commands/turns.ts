@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { getGoal, unknownId } from "../../kernel/state";
+import { unknownId } from "../../kernel/state";
 import { turnLines, turnTable } from "../render";
 import type { CommandSpec } from "../spec";
 
@@ -9,9 +9,7 @@ export const turnCommands: CommandSpec[] = [
     summary: "List the turns, oldest first",
     examples: ["turn list"],
     run(call) {
-      const goalId = call.goalId && getGoal(call.context().state, call.goalId).id;
-      const all = [...call.workspace().history().turns.values()];
-      const turns = all.filter(({ goal_id }) => !goalId || goal_id === goalId);
+      const turns = call.ofGoal(call.workspace().history().turns.values());
       return {
         json: { turns },
         lines: () => (turns.length > 0 ? turnTable(turns) : ["No turns yet."]),
@@ -25,7 +23,7 @@ export const turnCommands: CommandSpec[] = [
     arguments: [{ key: "turn_id", help: "a turn's id; the latest by default", optional: true }],
     run(call) {
       const { turns } = call.workspace().history();
-      const id = call.id("turn_id") ?? [...turns.keys()].at(-1) ?? "yet";
+      const id = call.id("turn_id") ?? call.ofGoal(turns.values()).at(-1)?.turn_id ?? "yet";
       const turn = turns.get(id);
       if (!turn) throw unknownId("turn", id);
       const path = call.workspace().turnFile(id, "log");

@@ -1,14 +1,11 @@
 import { createRequire } from "node:module";
 import { currentAllowances } from "../../kernel/allowances";
-import { upToDate } from "../../kernel/decide";
-import { getGoal } from "../../kernel/state";
 import { statusView } from "../../kernel/views/goal";
 import { bundled } from "../../machine/bundle";
 import { replyOf } from "../call";
 import { localTime, table } from "../print";
-import { usage } from "../program";
 import { statusLines } from "../render";
-import type { CommandSpec } from "../spec";
+import { type CommandSpec, usage } from "../spec";
 
 export const workspaceCommands: CommandSpec[] = [
   {
@@ -23,7 +20,8 @@ export const workspaceCommands: CommandSpec[] = [
       const known = [...call.context().state.goals.values()].find(
         (goal) => goal.objective === objective?.trim() && goal.id === (goalId ?? goal.id),
       );
-      if (objective !== undefined && !known) return call.perform("addGoal");
+      if (objective !== undefined && !known)
+        return call.perform("addGoal", { objective, goal_id: goalId });
       workspace.journal.create();
       const receipt = { message: `Connected ${workspace.root}.`, goal_id: known?.id ?? null };
       return replyOf(receipt);
@@ -34,13 +32,8 @@ export const workspaceCommands: CommandSpec[] = [
     summary: "Show each goal, what it is doing and what needs you",
     examples: ["status", "status --format json"],
     run(call) {
-      const context = upToDate(call.context(), call.actor);
-      const wanted = call.globals.goalId && getGoal(context.state, call.globals.goalId).id;
-      const all = statusView(context);
-      const status = {
-        ...all,
-        goals: all.goals.filter(({ goal_id }) => !wanted || goal_id === wanted),
-      };
+      const all = statusView(call.current(), call.actor);
+      const status = { ...all, goals: call.ofGoal(all.goals) };
       return { json: status, lines: () => statusLines(status) };
     },
   },
@@ -56,12 +49,11 @@ export const workspaceCommands: CommandSpec[] = [
       if (typeof limit !== "number" || !Number.isInteger(limit) || limit < 1) {
         throw usage("--limit must be a whole number, 1 or more.");
       }
-      const wanted = call.globals.goalId && getGoal(call.context().state, call.globals.goalId).id;
-      const { entries } = call.workspace().history();
-      const history = entries.filter(({ goal_id }) => !wanted || goal_id === wanted).slice(-limit);
+      const history = call.ofGoal(call.workspace().history().entries).slice(-limit);
+      const rows = history.map(({ at, actor, text }) => [localTime(at), actor, text]);
       return {
         json: { history },
-        lines: () => table(history.map(({ at, actor, text }) => [localTime(at), actor, text])),
+        lines: () => (rows.length > 0 ? table(rows) : ["Nothing has happened yet."]),
       };
     },
   },
@@ -117,6 +109,7 @@ export const workspaceCommands: CommandSpec[] = [
     examples: ["mcp", "mcp --agent-id reviewer"],
     run({ globals }) {
       if (globals.agentId) process.env.LOOPX_AGENT_ID = globals.agentId;
+      if (globals.goalId) process.env.LOOPX_GOAL_ID = globals.goalId;
       // A bundle of its own, because the SDK would slow the start of every other command.
       createRequire(__filename)(bundled("mcp.js"));
       // It serves until stdin closes, and stdout is the protocol's alone.

@@ -51,19 +51,44 @@ export function validate<Schema extends z.ZodMiniType>(
   const result = schema.safeParse(raw, { reportInput: true });
   if (result.success) return result.data;
   const [issue] = result.error.issues;
-  if (issue?.code === "unrecognized_keys") {
-    const where = issue.path.length > 0 ? ` in ${issue.path.join(".")}` : "";
-    throw refuse(`There is no field "${oneLine(issue.keys.join('", "'), 80)}"${where}.`);
+  throw refuse(issue ? describeIssue(issue) : "The input has the wrong shape.");
+}
+
+function describeIssue(issue: z.core.$ZodIssue): string {
+  const { path, input } = issue;
+  if (issue.code === "unrecognized_keys") {
+    const where = path.length > 0 ? ` in ${placeOf(path)}` : "";
+    return `There is no field "${oneLine(issue.keys.join('", "'), 80)}"${where}.`;
   }
-  const field =
-    issue?.path
-      .join(".")
-      .replace(/\.\d+$/, "")
-      .replaceAll("_", " ") || "input";
-  const given = typeof issue?.input === "string" || typeof issue?.input === "number";
-  const value = given ? oneLine(String(issue.input), 60) : "";
-  const problem = issue?.message === "Invalid input" ? "has the wrong shape" : issue?.message;
-  throw refuse(`The ${field} ${problem}${value && ` (got "${value}")`}.`);
+  const lacksMessage = issue.message === "Invalid input";
+  const kind = issue.code === "invalid_type" ? KINDS[issue.expected] : undefined;
+  const shapeProblem = input === undefined ? "is missing" : (kind ?? "has the wrong shape");
+  // A list of flags needs no index: the value shows which one is meant.
+  const isNested = path.length > 2 || (path.length === 2 && lacksMessage);
+  const field = isNested ? placeOf(path) : String(path[0] ?? "input").replaceAll("_", " ");
+  const isShown = typeof input === "string" || typeof input === "number";
+  const value = isShown ? oneLine(String(input), 60) : "";
+  return `The ${field} ${lacksMessage ? shapeProblem : issue.message}${value && ` (got "${value}")`}.`;
+}
+
+const KINDS: Readonly<Record<string, string>> = {
+  object: "must be an object with named fields",
+  array: "must be a list",
+};
+
+/** As in "add[2].check". */
+function placeOf(path: readonly PropertyKey[]): string {
+  return path
+    .map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`))
+    .join("")
+    .slice(1);
+}
+
+/** Models and scripts write null for a field that they mean to leave out. */
+export function withoutNulls(input: object): Record<string, unknown> {
+  return JSON.parse(JSON.stringify(input), function (this: unknown, _key, value: unknown) {
+    return value === null && !Array.isArray(this) ? undefined : value;
+  });
 }
 
 export function invalid(message: string): Refusal {

@@ -6,6 +6,7 @@ import { type Decision, type Question, shouldRun } from "../rules/should-run";
 import { reservedFor } from "../rules/standing";
 import { getGoal, getTodo, turnsOf } from "../state";
 import { clip, oneLine } from "../text";
+import { jsonLine } from "./json";
 
 export interface DecisionView {
   readonly should_run: boolean;
@@ -40,11 +41,35 @@ const STATES: Record<Decision["decision"], string> = {
 export function askShouldRun(context: Context, actor: Actor, question: Question): DecisionView {
   const agentId = actor.kind === "agent" ? actor.id : question.harness;
   const ownTurns = turnsOf(context.state, actor);
-  return decisionView(context, shouldRun(context, { ...question, agentId, ownTurns }));
+  const decision = shouldRun(context, { ...question, agentId, ownTurns });
+  const endedTurnId = actor.kind === "agent" && ownTurns.length === 0 ? actor.turnId : null;
+  if (endedTurnId === null || !decision.subject) return decisionView(context, decision);
+  // Every write from a settled turn is refused, so a yes would send its agent to work in vain.
+  return decisionView(context, {
+    decision: "wait",
+    goalId: decision.goalId,
+    code: "turn_ended",
+    reason: `Turn ${endedTurnId} has ended.`,
+    action: "Stop working and exit.",
+    wakeAt: null,
+  });
 }
 
-/** Texts are clipped so that the whole answer stays under 1 KB. */
+/** Leaves room for the `ok` key and the newline. */
+const MAX_ANSWER_BYTES = 985;
+const LONGEST_TEXT_BYTES = 240;
+const SHORTEST_TEXT_BYTES = 15;
+
+/** Texts are clipped until the whole answer is under 1 KB. Ids never are. */
 export function decisionView(context: Context, decision: Decision): DecisionView {
+  for (let textBytes = LONGEST_TEXT_BYTES; ; textBytes /= 2) {
+    const view = clippedView(context, decision, textBytes);
+    const fits = new TextEncoder().encode(jsonLine(view)).length <= MAX_ANSWER_BYTES;
+    if (fits || textBytes <= SHORTEST_TEXT_BYTES) return view;
+  }
+}
+
+function clippedView(context: Context, decision: Decision, textBytes: number): DecisionView {
   const goal = getGoal(context.state, decision.goalId);
   const { subject } = decision;
   const todo = subject?.kind === "todo" ? getTodo(context.state, subject.todoId) : null;
@@ -54,14 +79,14 @@ export function decisionView(context: Context, decision: Decision): DecisionView
     decision: decision.decision,
     state: STATES[decision.decision],
     reason_code: decision.code,
-    reason: clip(decision.reason, 240),
+    reason: clip(decision.reason, textBytes),
     recommended_action: decision.action,
     requires_user_action: decision.decision === "ask" || onlyOwnerCanEnd,
     goal_id: goal.id,
     gate_id: decision.gate?.id ?? null,
     selected_todo: todo && {
       todo_id: todo.id,
-      text: oneLine(todo.text),
+      text: oneLine(todo.text, textBytes),
       reserved_for: reservedFor(todo, context.now),
     },
     quota: {
@@ -76,13 +101,23 @@ export function isUnhealthy({ code }: Refusal): boolean {
   return code === "journal_damaged" || code === "newer_format";
 }
 
+/** To should-run, a damaged journal is an answer and not an error: the answer is no. */
+export async function orUnhealthy(ask: () => Promise<DecisionView>): Promise<DecisionView> {
+  try {
+    return await ask();
+  } catch (error) {
+    if (error instanceof Refusal && isUnhealthy(error)) return unhealthyView(error);
+    throw error;
+  }
+}
+
 export function unhealthyView({ code, message, next }: Refusal): DecisionView {
   return {
     should_run: false,
     decision: "unhealthy",
     state: "blocked_health",
     reason_code: code,
-    reason: message,
+    reason: clip(message, LONGEST_TEXT_BYTES),
     recommended_action: next,
     requires_user_action: true,
     goal_id: null,

@@ -1,9 +1,9 @@
 import { formatDuration, isoTime } from "../duration";
-import type { Alert, Context, Goal } from "../model";
-import { goalsToAsk, shouldRun } from "../rules/should-run";
-import { isClosed, liveMonitors, ofGoal } from "../state";
+import type { Actor, Alert, Context, Goal } from "../model";
+import { goalsToAsk } from "../rules/should-run";
+import { isClosed, liveMonitors, OWNER, ofGoal } from "../state";
 import { count } from "../text";
-import { type DecisionView, decisionView } from "./decision";
+import { askShouldRun, type DecisionView } from "./decision";
 import { type GateView, gateView } from "./gate";
 import { type MonitorView, monitorView } from "./monitor";
 import { type QuotaView, quotaView } from "./quota";
@@ -48,7 +48,8 @@ export interface GoalView {
   readonly notes: readonly NoteView[];
 }
 
-export function goalView(context: Context, goal: Goal): GoalView {
+/** An agent is told what should-run would tell it, which inside its own turn is to go on. */
+export function goalView(context: Context, goal: Goal, actor: Actor = OWNER): GoalView {
   const { state } = context;
   const todos = ofGoal(state.todos, goal.id);
   return {
@@ -71,7 +72,7 @@ export function goalView(context: Context, goal: Goal): GoalView {
     check_timeout: formatDuration(goal.limits.checkMs),
     open_todos: todos.filter((todo) => !isClosed(todo)).length,
     done_todos: todos.filter(({ status }) => status === "done").length,
-    next: decisionView(context, shouldRun(context, { goalId: goal.id })),
+    next: askShouldRun(context, actor, { goalId: goal.id }),
     quota: quotaView(context, goal),
     running_turns: ofGoal(state.turns, goal.id).map((turn) => turnView(turn, null)),
     gates: ofGoal(state.gates, goal.id).map((gate) => gateView(state, gate)),
@@ -108,10 +109,10 @@ export interface StatusView {
   readonly goals: readonly GoalView[];
 }
 
-export function statusView(context: Context): StatusView {
+export function statusView(context: Context, actor: Actor = OWNER): StatusView {
   return {
     autopilot: autopilotStatus(context),
-    goals: [...context.state.goals.values()].map((goal) => goalView(context, goal)),
+    goals: [...context.state.goals.values()].map((goal) => goalView(context, goal, actor)),
   };
 }
 

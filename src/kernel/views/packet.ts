@@ -37,11 +37,18 @@ export function packetFor(
     ...aimSections(goal),
     ...subjectSections(context, goal, subject),
     ...memorySections(context, goal, todo),
-  ].filter(({ items }) => items.length > 0);
+  ]
+    .filter(({ items }) => items.length > 0)
+    .map((section) => ({ ...section, items: section.items.map(withoutHeadings) }));
   if (full) return head + sections.map(render).join("") + tail;
   const fetch =
     voice === "mcp" ? "the `packet` tool with full=true" : "`loopx review-packet --full`";
   return head + fit(sections, MAX_PACKET_BYTES - byteLength(head + tail), fetch) + tail;
+}
+
+/** An agent's note must not pass for a section of its own, such as the owner's decisions. */
+function withoutHeadings(text: string): string {
+  return text.replace(/^(?= {0,3}#{1,6}\s)/gm, "\\");
 }
 
 function aimSections(goal: Goal): Section[] {

@@ -1,0 +1,37 @@
+import { readFileSync } from "node:fs";
+import { Refusal } from "../kernel/refusal";
+
+const EXAMPLE = '{"add": [{"text": "…", "check": "npm test"}]}';
+
+/** The object in a `replan --file`. The path "-" means stdin. */
+export function readChanges(path: string): object {
+  const name = path === "-" ? "The input" : path;
+  const refusal = (problem: string, next: string): Refusal =>
+    new Refusal("invalid_input", `${name} ${problem}`, next);
+  const bytes = readFileSync(path === "-" ? 0 : path);
+  let text: string;
+  try {
+    text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw refusal("is not UTF-8 text.", "Save it as UTF-8.");
+  }
+  let changes: unknown;
+  try {
+    changes = JSON.parse(text);
+  } catch (error) {
+    const next = `Write plain JSON in UTF-8, with no comments or trailing commas: ${EXAMPLE}`;
+    throw refusal(`is not JSON: ${withLine(Refusal.from(error).message, text)}.`, next);
+  }
+  if (typeof changes === "object" && changes !== null && !Array.isArray(changes)) return changes;
+  throw refusal("must hold one JSON object.", `For example: ${EXAMPLE}`);
+}
+
+/** Node 20 gives only an offset, which nobody can find in an editor. */
+function withLine(problem: string, text: string): string {
+  return problem
+    .replace(
+      / (?:in JSON )?at position (\d+).*/,
+      (_match, offset: string) => ` on line ${text.slice(0, Number(offset)).split("\n").length}`,
+    )
+    .replace(/\s+/g, " ");
+}

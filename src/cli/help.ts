@@ -1,0 +1,70 @@
+import type { Command, HelpConfiguration } from "commander";
+import type { ArgumentSpec } from "./spec";
+
+/** The first words of the commands, as the top-level help lists them. */
+const SECTIONS: Readonly<Record<string, readonly string[]>> = {
+  "Start and look:": ["connect", "sample", "status", "history"],
+  "Plan and write back:": ["goal", "todo", "replan", "handoff", "evidence", "note"],
+  "Decide:": ["gate", "allow", "quota", "alert"],
+  "Run:": ["run", "stop", "tick", "turn", "monitor", "harness", "review-packet", "mcp"],
+};
+const ORDER = Object.values(SECTIONS).flat();
+
+export const GROUP_SUMMARIES: Readonly<Record<string, string>> = {
+  goal: "Add, change, pause and resume goals",
+  todo: "Plan, claim and complete work",
+  gate: "Ask the owner, and decide",
+  evidence: "Record what was seen",
+  monitor: "Watch outside systems at no token cost",
+  quota: "Ask should-run, and see or set the ceilings",
+  turn: "See what each turn did and cost",
+  harness: "See which harnesses can run",
+  alert: "Dismiss alerts",
+};
+
+export const FIRST_STEPS = [
+  'connect --objective "Move the API to v2"',
+  'todo add "Port the users route" --check "npm test"',
+  "run --harness claude",
+  "status",
+];
+
+/** Lists a command by its arguments alone: "[options]" on every line would tell nothing. */
+export const HELP_STYLE: HelpConfiguration = {
+  subcommandTerm: (command) =>
+    command.commands.length > 0
+      ? command.name()
+      : `${command.name()} ${command.usage().replace("[options]", "")}`.trim(),
+};
+
+export function placeInSection(command: Command): Command {
+  const [heading] =
+    Object.entries(SECTIONS).find(([, names]) => names.includes(command.name())) ?? [];
+  return heading ? command.helpGroup(heading) : command;
+}
+
+/** Commands are listed in the order in which they are defined. */
+export function inHelpOrder<T extends { readonly name: string }>(specs: readonly T[]): T[] {
+  const rank = ({ name }: T): number => {
+    const index = ORDER.indexOf(name.split(" ")[0] ?? "");
+    return index === -1 ? ORDER.length : index;
+  };
+  return specs.toSorted((a, b) => rank(a) - rank(b));
+}
+
+export function labelOf({ key }: ArgumentSpec): string {
+  return key.replace(/_id$/, "").replaceAll("_", "-");
+}
+
+/** The parser takes every argument as optional, since a flag may stand in for it. */
+export function usageLine(specs: readonly ArgumentSpec[]): string {
+  const terms = specs.map((spec) => {
+    const term = labelOf(spec) + (spec.repeats ? "..." : "");
+    return spec.optional ? `[${term}]` : `<${term}>`;
+  });
+  return [...terms, "[options]"].join(" ");
+}
+
+export function examplesHelp(examples: readonly string[]): string {
+  return `\nExamples:\n${examples.map((example) => `  loopx ${example}`).join("\n")}`;
+}
