@@ -17,13 +17,19 @@ const NOT_INHERITED = new Set([
   "LOOPX_TURN_ID",
   "LOOPX_TODO_ID",
   "LOOPX_GOAL_ID",
+  "LOOPX_MONITOR_ID",
+  "LOOPX_LAST_SUCCESS_AT",
 ]);
+
+export function inheritedEnvironment(): Environment {
+  return Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !NOT_INHERITED.has(name)),
+  );
+}
 
 /** The environment for harnesses, checks and monitors: the user's, with this `loopx` first on PATH. */
 export async function childEnvironment(): Promise<Environment> {
-  const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !NOT_INHERITED.has(name)),
-  );
+  const env = inheritedEnvironment();
   const { name, value } = pathVariable(env);
   // The caller's own PATH wins, since it may hold an activated virtual environment.
   const folders = [

@@ -1,6 +1,6 @@
 import spawn from "cross-spawn";
-import type { GuardOrder, GuardReport } from "./guarded";
-import { killTree, signalTree } from "./tree";
+import type { GuardOrder, GuardReport, GuardRequest } from "./guarded";
+import { ProcessTree } from "./tree";
 
 // A process of its own between the runner and each child. When the runner dies, even by SIGKILL,
 // the channel to it closes and the guard ends the child's whole tree.
@@ -17,8 +17,9 @@ process.once("message", ({ command, args, cwd, env, shell, tag }: GuardOrder) =>
     detached,
     windowsHide: true,
   });
+  const tree = new ProcessTree(child.pid, tag);
   const finish = (report?: GuardReport): void => {
-    killTree(child.pid, tag);
+    tree.kill();
     if (report && process.connected) process.send?.(report, () => process.exit());
     else process.exit();
   };
@@ -28,9 +29,9 @@ process.once("message", ({ command, args, cwd, env, shell, tag }: GuardOrder) =>
   );
   process.on("disconnect", () => finish());
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => finish());
-  // Any further message asks for a stop.
-  process.once("message", () => {
-    signalTree(child.pid, tag, "SIGTERM");
-    setTimeout(() => killTree(child.pid, tag), GRACE_MS);
+  process.on("message", (request: GuardRequest) => {
+    tree.signal(request);
+    if (request === "SIGTERM") setTimeout(() => tree.kill(), GRACE_MS);
   });
+  if (!process.connected) finish();
 });

@@ -3,7 +3,8 @@ import { randomUUID } from "node:crypto";
 import type { Environment } from "../harness/harness";
 import { onThisRuntime } from "../machine/bundle";
 import { startAwakeTimer } from "./awake-timer";
-import { killTree, TAGS_VARIABLE } from "./tree";
+import { followSuspension } from "./suspension";
+import { ProcessTree, withTag } from "./tree";
 
 export interface GuardOrder {
   readonly command: string;
@@ -13,6 +14,9 @@ export interface GuardOrder {
   readonly shell: boolean;
   readonly tag: string;
 }
+
+/** A signal for the whole tree. What outlasts SIGTERM is killed a little later. */
+export type GuardRequest = "SIGTERM" | "SIGSTOP" | "SIGCONT";
 
 export interface GuardReport {
   readonly exitCode: number | null;
@@ -40,7 +44,7 @@ const DRAIN_MS = 1000;
 export function runGuarded(run: GuardedRun): Promise<Exit> {
   const { command, args, cwd, shell, signal } = run;
   const tag = randomUUID();
-  const env = { ...run.env, [TAGS_VARIABLE]: `${run.env[TAGS_VARIABLE] ?? ""} ${tag}`.trim() };
+  const env = withTag(run.env, tag);
   const script = onThisRuntime("guard.js");
   const guard = spawn(script.command, script.args, {
     env: { ...process.env, ...script.env },
@@ -56,7 +60,9 @@ export function runGuarded(run: GuardedRun): Promise<Exit> {
   guard.stdout?.setEncoding("utf8").on("data", run.onStdout ?? ignore);
   guard.stderr?.setEncoding("utf8").on("data", run.onStderr ?? ignore);
 
-  const stop = (): void => void guard.send("stop", ignore);
+  const request = (message: GuardRequest): void => void guard.send(message, ignore);
+  const stop = (): void => request("SIGTERM");
+  const unfollow = followSuspension(request);
   const timer = startAwakeTimer(run.limitMs, stop);
   if (signal.aborted) stop();
   signal.addEventListener("abort", stop);
@@ -65,7 +71,8 @@ export function runGuarded(run: GuardedRun): Promise<Exit> {
     let report: GuardReport | undefined;
     const finish = (problem = "Its guard process died."): void => {
       signal.removeEventListener("abort", stop);
-      if (!report) killTree(undefined, tag);
+      unfollow();
+      if (!report) new ProcessTree(undefined, tag).kill();
       resolve({ ...(report ?? { exitCode: null, problem }), ...timer.stop() });
     };
     guard.on("message", (message: GuardReport) => {

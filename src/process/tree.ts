@@ -1,9 +1,14 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import type { Environment } from "../harness/harness";
 import { procStat } from "../machine/liveness";
 
 /** Every descendant inherits this, so even one that has detached itself can be found. */
-export const TAGS_VARIABLE = "LOOPX_PROCESS_TAGS";
+const TAGS_VARIABLE = "LOOPX_PROCESS_TAGS";
+
+export function withTag(env: Environment, tag: string): Environment {
+  return { ...env, [TAGS_VARIABLE]: `${env[TAGS_VARIABLE] ?? ""} ${tag}`.trim() };
+}
 
 interface Entry {
   readonly pid: number;
@@ -12,37 +17,52 @@ interface Entry {
   readonly tagged: boolean;
 }
 
-/** Signals a process group's leader and all that it started. Returns how many there were. */
-export function signalTree(
-  leader: number | undefined,
-  tag: string,
-  signal: NodeJS.Signals,
-): number {
-  if (process.platform === "win32") {
-    if (leader) spawnSync("taskkill", ["/pid", String(leader), "/t", "/f"], { windowsHide: true });
-    return 0;
-  }
-  // Harnesses give each command a process group of its own, so signalling one group is not enough.
-  const entries = process.platform === "linux" ? fromProc(tag) : fromPs(tag);
-  const tree = new Set(
-    entries.filter(({ group, tagged }) => tagged || group === leader).map(({ pid }) => pid),
-  );
-  for (const pid of tree) {
-    for (const child of entries) if (child.parent === pid) tree.add(child.pid);
-  }
-  for (const pid of tree) {
-    try {
-      process.kill(pid, signal);
-    } catch {
-      // It has exited since the list was made.
-    }
-  }
-  return tree.size;
-}
+/** A process group's leader, if known, and all that it started. */
+export class ProcessTree {
+  /** One with no tag and a session of its own is known only while its parent lives, so is kept. */
+  private members = new Set<number>();
 
-/** Repeats, because a process may start another between the listing and the signal. */
-export function killTree(leader: number | undefined, tag: string): void {
-  for (let round = 0; round < 20 && signalTree(leader, tag, "SIGKILL") > 0; round += 1);
+  constructor(
+    private readonly leader: number | undefined,
+    private readonly tag: string,
+  ) {}
+
+  /** Returns how many processes there were. */
+  signal(signal: NodeJS.Signals): number {
+    if (process.platform === "win32") {
+      const args = ["/pid", String(this.leader), "/t", "/f"];
+      if (this.leader) spawnSync("taskkill", args, { windowsHide: true });
+      return 0;
+    }
+    this.members = this.list();
+    for (const pid of this.members) {
+      try {
+        process.kill(pid, signal);
+      } catch {
+        // It has exited since the list was made.
+      }
+    }
+    return this.members.size;
+  }
+
+  /** Repeats, because a process may start another between the listing and the signal. */
+  kill(): void {
+    for (let round = 0; round < 20 && this.signal("SIGKILL") > 0; round += 1);
+  }
+
+  /** Harnesses give each command a process group of its own, so one group is not enough. */
+  private list(): Set<number> {
+    const entries = process.platform === "linux" ? fromProc(this.tag) : fromPs(this.tag);
+    const roots = entries.filter(
+      ({ pid, group, tagged }) => tagged || group === this.leader || this.members.has(pid),
+    );
+    const tree = new Set(roots.map(({ pid }) => pid));
+    for (const pid of tree) {
+      for (const child of entries) if (child.parent === pid) tree.add(child.pid);
+    }
+    tree.delete(process.pid);
+    return tree;
+  }
 }
 
 function fromProc(tag: string): Entry[] {
@@ -51,13 +71,21 @@ function fromProc(tag: string): Entry[] {
     if (!pid) return [];
     try {
       const { state, parent, group } = procStat(pid);
-      const tagged = readFileSync(`/proc/${pid}/environ`).includes(tag);
-      return state === "Z" ? [] : [{ pid, parent, group, tagged }];
+      return state === "Z" ? [] : [{ pid, parent, group, tagged: hasTag(pid, tag) }];
     } catch {
-      // It has exited, or is another user's.
+      // It has exited.
       return [];
     }
   });
+}
+
+function hasTag(pid: number, tag: string): boolean {
+  try {
+    return readFileSync(`/proc/${pid}/environ`).includes(tag);
+  } catch {
+    // Programs such as ssh-agent hide their environment, but still have a parent and a group.
+    return false;
+  }
 }
 
 function fromPs(tag: string): Entry[] {

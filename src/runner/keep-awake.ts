@@ -1,4 +1,5 @@
 import { tmpdir } from "node:os";
+import { inheritedEnvironment } from "../machine/environment";
 import { runGuarded } from "../process/guarded";
 
 const KEEP_SYSTEM_AWAKE = `
@@ -20,7 +21,7 @@ export async function keepAwake(signal: AbortSignal): Promise<void> {
     command,
     args,
     cwd: tmpdir(),
-    env: process.env,
+    env: { ...inheritedEnvironment(), LOOPX_AGENT_ID: "probe" },
     shell: false,
     limitMs: Infinity,
     signal,

@@ -6,11 +6,13 @@ import { changesSince, checkpoint } from "../git/checkpoint";
 import type { Environment } from "../harness/harness";
 import { formatDuration } from "../kernel/duration";
 import { MAX_OUTPUT_CHARS } from "../kernel/limits";
+import type { Runner } from "../kernel/model";
 import type { Observation } from "../kernel/rules/monitors";
 import { childEnvironment } from "../machine/environment";
 import { thisRunner } from "../machine/liveness";
 import { runGuarded } from "../process/guarded";
 import { Tail } from "../process/output";
+import { ProcessTree, withTag } from "../process/tree";
 import { ifExists, replaceFile } from "../store/files";
 import type { Workspace } from "../store/workspace";
 import { type AgentSettings, findAgent } from "./agent";
@@ -26,6 +28,7 @@ export function localHost(
   settings: AgentSettings = {},
 ): Host {
   const { root } = workspace;
+  const runner = thisRunner();
   let resolved: Promise<Environment> | undefined;
   // Asking the login shell takes a while, so it waits until something is really going to run.
   const environment = async (): Promise<Environment> => {
@@ -34,7 +37,7 @@ export function localHost(
   };
   return {
     store: workspace,
-    runner: thisRunner(),
+    runner,
     say,
     sleep: (ms, signal) => sleep(Math.min(ms, MAX_SLEEP_MS), undefined, { signal }).catch(() => {}),
     runCommand: async (command, options) => runCommand(command, root, await environment(), options),
@@ -44,6 +47,7 @@ export function localHost(
       return tree;
     },
     async changesIn(turnId) {
+      endOrphansOf(workspace, turnId);
       const before = ifExists(() => readFileSync(workspace.turnFile(turnId, "tree"), "utf8"));
       return before ? changesSince(root, await environment(), before) : null;
     },
@@ -51,9 +55,24 @@ export function localHost(
       const found = await findHarnesses(await environment(), settings.binaries);
       return found.filter(({ path }) => path !== null).map(({ harness }) => harness);
     },
-    findAgent: async (harness, goal) =>
-      findAgent({ workspace, harness, goal, settings, env: await environment(), say }),
+    async findAgent(harness, goal) {
+      const env = withTag(await environment(), tagOf(runner));
+      return findAgent({ workspace, harness, goal, settings, env, say });
+    },
   };
+}
+
+/** Whatever killed a runner may have killed its guard too, and left its agent changing files. */
+function endOrphansOf(workspace: Workspace, turnId: string): void {
+  const { state, machine } = workspace.context();
+  const runner = state.turns.get(turnId)?.runner;
+  if (!runner || machine.liveness(runner) !== "dead") return;
+  new ProcessTree(undefined, tagOf(runner)).kill();
+}
+
+/** Hashed, so that no id in a copied or edited journal can match an unrelated process. */
+function tagOf({ id }: Runner): string {
+  return createHash("sha256").update(id).digest("hex").slice(0, 32);
 }
 
 async function runCommand(
