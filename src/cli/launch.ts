@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { closeSync, openSync, readFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
@@ -11,12 +11,13 @@ import { Refusal } from "../kernel/refusal";
 import { shouldRun } from "../kernel/rules/should-run";
 import { count, oneLine } from "../kernel/text";
 import { decisionView } from "../kernel/views/decision";
-import { outlook } from "../kernel/views/goal";
+import { autopilotStatus, outlook } from "../kernel/views/goal";
 import { onThisRuntime } from "../machine/bundle";
 import { type Flight, runAutopilot } from "../runner/autopilot";
 import type { Host } from "../runner/host";
 import { keepAwake } from "../runner/keep-awake";
 import { runOnce, type TurnOptions } from "../runner/turn";
+import { alertGivenUp, requireHarnesses } from "../runner/unattended";
 import type { Call } from "./call";
 import { type Line, localTime } from "./print";
 import { usage } from "./program";
@@ -41,6 +42,8 @@ type RunInput = z.output<typeof runInput>;
 /** `loopx run`: one turn, or autopilot. */
 export async function launch(call: Call): Promise<Reply> {
   const input = readInput(call);
+  // Under --format json the transcript goes here, and a closed terminal must not cut settling short.
+  process.stderr.on("error", () => {});
   const harnesses = input.harnesses ?? (input.command ? ["shell" as const] : []);
   const [first] = harnesses;
   if ((input.model || input.binary) && !first) throw usage("--model and --binary need --harness.");
@@ -63,7 +66,9 @@ export async function launch(call: Call): Promise<Reply> {
   if (!input.loop) return oneTurn(call, host, options);
   const plans = outlook(call.context(), goalId);
   if (input.stop_by) plans.push(`It stops by ${localTime(isoTime(input.stop_by))}.`);
-  return input.detach ? detach(call, plans) : autopilot(call, host, options, input, plans);
+  if (!input.detach) return autopilot(call, withTimes(host), options, input, plans);
+  await requireHarnesses(host, options);
+  return detach(call, plans);
 }
 
 function readInput(call: Call): RunInput {
@@ -84,12 +89,13 @@ async function oneTurn(call: Call, host: Host, options: TurnOptions): Promise<Re
   const { view: turn } = await runOnce(host, options, interruption());
   const context = upToDate(call.context());
   const after = decisionView(context, shouldRun(context, { goalId: turn.goal_id }));
+  const failed = FAILURES.includes(turn.outcome ?? "");
+  // After a failure, "ready to run" would invite the same failure again.
   const lines = (): Line[] => [
-    after.reason,
+    ...(failed && after.should_run ? [] : [after.reason]),
     ...(after.requires_user_action ? [after.recommended_action] : []),
   ];
-  if (!FAILURES.includes(turn.outcome ?? ""))
-    return { json: { ...turn, should_run_next: after }, lines };
+  if (!failed) return { json: { ...turn, should_run_next: after }, lines };
   const message = `Turn ${turn.turn_id} ${turn.outcome}. ${turn.detail ?? ""}`.trim();
   const refusal = new Refusal(
     "turn_failed",
@@ -132,6 +138,9 @@ async function autopilot(
       json: { message, ended, turns, should_run_next: after },
       lines: () => [["heading", message]],
     };
+  } catch (error) {
+    await alertGivenUp(host, turnOptions, error);
+    throw error;
   } finally {
     awake.abort();
     await keptAwake;
@@ -141,7 +150,9 @@ async function autopilot(
 /** Starts the same command again in a session of its own, and waits until it is on or has ended. */
 async function detach(call: Call, plans: readonly string[]): Promise<Reply> {
   const log = join(call.workspace().journal.folder, "autopilot.log");
-  const output = openSync(log, "w");
+  // Another autopilot may still be writing to it.
+  if (autopilotStatus(call.context()) !== "on") writeFileSync(log, "");
+  const output = openSync(log, "a");
   const cli = onThisRuntime(
     "cli.js",
     process.argv.slice(2).filter((word) => word !== "--detach"),
@@ -162,9 +173,23 @@ async function detach(call: Call, plans: readonly string[]): Promise<Reply> {
     const said = oneLine(readFileSync(log, "utf8").slice(-600), 600);
     throw new Refusal("turn_failed", `Autopilot did not start. ${said}`, `See ${log}.`);
   }
-  const message = "Autopilot is on in the background. `loopx stop` ends it.";
+  const message = hasEnded()
+    ? "Autopilot has ended already. Its log says why."
+    : "Autopilot is on in the background. `loopx stop` ends it.";
   return {
     json: { message, pid: child.pid, log },
     lines: () => [["heading", message], ...plans, `Log: ${log}`],
   };
+}
+
+/** A night's log is of little use without times. One is shown whenever the minute has changed. */
+function withTimes(host: Host): Host {
+  let last = "";
+  const say: Host["say"] = (tone, text) => {
+    const time = localTime(isoTime(Date.now()));
+    if (time !== last) host.say("quiet", `[${time}]`);
+    last = time;
+    host.say(tone, text);
+  };
+  return { ...host, say };
 }

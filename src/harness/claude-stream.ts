@@ -2,6 +2,7 @@ import { type Block, type ClaudeLine, claudeLine, type Usage } from "./claude-li
 import { denied, failure, remedies, shortPath, step } from "./events";
 import type { FailureCause, HarnessEvent, LaunchRequest } from "./harness";
 import { parseJson } from "./json";
+import { mcpDetail, refusalIn } from "./loopx-calls";
 
 /** Claude Code retries for minutes. These come after about 15 and 2 seconds of backing off. */
 const RETRIES_UNTIL_OFFLINE = 6;
@@ -115,7 +116,10 @@ export class ClaudeStream {
 
   /** A call to a tool that LoopX withheld is an error to Claude Code, not a denial. */
   private readToolResult({ tool_use_id: id, is_error, content }: Block): HarnessEvent[] {
-    if (!id || !is_error || !this.calls.get(id)?.remedy || typeof content !== "string") return [];
+    if (!id || !is_error || typeof content !== "string") return [];
+    const call = this.calls.get(id);
+    if (call?.tool === "loopx") return refusalIn(content);
+    if (!call?.remedy) return [];
     return content.startsWith("<tool_use_error>Error: No such tool available") ? this.deny(id) : [];
   }
 
@@ -170,7 +174,8 @@ function describeCall(name: string, input: Record<string, unknown>, context: Con
   const [, server, mcpTool] = /^mcp__(.+?)__(.+)$/.exec(name) ?? [];
   if (server && mcpTool) {
     const isWithheld = server !== "loopx" && !context.userMcp;
-    return { tool: server, detail: mcpTool, remedy: isWithheld ? remedies.userMcp : null };
+    const detail = mcpDetail(server, mcpTool, input);
+    return { tool: server, detail, remedy: isWithheld ? remedies.userMcp : null };
   }
   const [tool, key] = STEPS.get(name) ?? [name, "description"];
   const value = input[key];

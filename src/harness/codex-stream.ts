@@ -4,6 +4,7 @@ import { CodexTranscript, codexTokens } from "./codex-transcript";
 import { denied, failure, remedies, shortPath, step } from "./events";
 import type { HarnessEvent, LaunchRequest } from "./harness";
 import { parseJson } from "./json";
+import { mcpDetail, refusalIn } from "./loopx-calls";
 
 /** Codex waits for the network forever. Its third notice comes after about 15 seconds. */
 const NOTICES_UNTIL_OFFLINE = 3;
@@ -16,6 +17,10 @@ const item = z.discriminatedUnion("type", [
     type: z.literal("mcp_tool_call"),
     server: z.string(),
     tool: z.string(),
+    arguments: z.catch(z.record(z.string(), z.unknown()), {}),
+    result: z.catch(z.object({ content: z.array(z.object({ text: z.string() })) }), {
+      content: [],
+    }),
     error: z.nullish(z.object({ message: z.string() })),
   }),
   z.object({ type: z.literal("web_search"), query: z.string() }),
@@ -114,7 +119,7 @@ function startEvents(started: Item, { workingTree }: Context): HarnessEvent[] {
     case "file_change":
       return started.changes.map(({ path }) => step("edit", shortPath(path, workingTree)));
     case "mcp_tool_call":
-      return [step(started.server, started.tool)];
+      return [step(started.server, mcpDetail(started.server, started.tool, started.arguments))];
     default:
       return [];
   }
@@ -129,7 +134,9 @@ function endEvents(ended: Item): HarnessEvent[] {
     case "error":
       return [{ type: "warning", text: ended.message }];
     case "mcp_tool_call": {
-      if (!ended.error) return [];
+      if (!ended.error) {
+        return ended.server === "loopx" ? refusalIn(ended.result.content[0]?.text ?? "") : [];
+      }
       const call = `${ended.server} ${ended.tool}`;
       return /approval/i.test(ended.error.message)
         ? [denied(call, remedies.unrestricted)]

@@ -1,3 +1,4 @@
+import type { Draft } from "../kernel/draft";
 import { isoTime } from "../kernel/duration";
 import type { Actor, Changes, CommandVerdict } from "../kernel/model";
 import { outdateAcceptance } from "../kernel/rules/effects";
@@ -137,8 +138,11 @@ async function poll(host: Host, monitorId: string, signal: AbortSignal): Promise
     env,
   });
   if (signal.aborted) return;
+  // Another runner may have polled meanwhile. An older reading after its newer one would fire again.
+  const isOvertaken = (draft: Draft): boolean =>
+    getMonitor(draft.state, monitorId).reading !== monitor.reading;
   const { result, endedAt, news } = await host.store.commit(LOOPX, (draft) => ({
-    result: observe(draft, monitorId, seen),
+    result: isOvertaken(draft) ? null : observe(draft, monitorId, seen),
     endedAt: draft.now,
     news: draft.events.flatMap((event) => {
       if (event.type === "monitor_broke")
@@ -146,6 +150,7 @@ async function poll(host: Host, monitorId: string, signal: AbortSignal): Promise
       return event.type === "monitor_triggered" ? event.text : [];
     }),
   }));
+  if (result === null) return;
   for (const text of news) host.say("warning", text);
   host.store.savePolls(monitorId, recordPoll(monitor, previous, { startedAt, endedAt, result }));
 }

@@ -1,5 +1,4 @@
 import { closeSync, openSync, writeSync } from "node:fs";
-import { stripVTControlCharacters } from "node:util";
 import type { HarnessEvent } from "../harness/harness";
 import type { Denial } from "../kernel/model";
 import { oneLine, visible } from "../kernel/text";
@@ -8,6 +7,9 @@ import type { Host, Tone } from "./host";
 const MAX_LOG_CHARS = 5_000_000;
 const MAX_MESSAGE_CHARS = 20_000;
 const MAX_DENIALS = 20;
+/** Colours are only noise. Any other escape is shown as text, so that the owner sees the attempt. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: an escape starts with one
+const COLOUR = /\x1b\[[\d;:]*m/g;
 
 /** Shows and logs what a harness does, and keeps the little that settling its turn needs. */
 export class Transcript {
@@ -17,6 +19,7 @@ export class Transcript {
   failure: Extract<HarnessEvent, { type: "failure" }> | null = null;
   private lastMessage = "";
   private lastStderr = "";
+  private lastShown = "";
   private loggedChars = 0;
   private readonly log: number;
 
@@ -51,7 +54,8 @@ export class Transcript {
         this.deny({ call: oneLine(event.call), remedy: event.remedy });
       } else if (!this.failure) {
         this.failure = event;
-        this.show("bad", event.text);
+        // Codex gives the same words as a notice first.
+        if (event.text !== this.lastShown) this.show("bad", event.text);
         this.onFailure();
       }
     }
@@ -72,12 +76,14 @@ export class Transcript {
   }
 
   private show(tone: Tone, raw: string): string {
-    const text = stripVTControlCharacters(raw.slice(0, MAX_MESSAGE_CHARS));
+    const text = raw.slice(0, MAX_MESSAGE_CHARS).replace(COLOUR, "");
+    this.lastShown = text;
     if (this.loggedChars >= MAX_LOG_CHARS) return text;
     this.loggedChars += text.length + 1;
     const shown =
       this.loggedChars < MAX_LOG_CHARS ? text : `${text}\n(Further output is not shown.)`;
-    this.say(tone, shown);
+    // Indented, so that nothing an agent prints can pass for one of LoopX's own verdicts.
+    this.say(tone, tone === "step" ? shown : shown.replace(/^(?=.)/gm, "  "));
     try {
       writeSync(this.log, `${tone === "step" ? "> " : ""}${visible(shown)}\n`);
     } catch {

@@ -35,12 +35,33 @@ export async function runOnce(
   signal: AbortSignal,
 ): Promise<FinishedTurn> {
   await tick(host, options.goalId, signal);
+  const turn = await runOnFirstUsable(host, options, signal);
+  if (turn.ending !== "stopped") await tick(host, turn.view.goal_id, signal);
+  return turn;
+}
+
+/** Passes over a harness that is missing or logged out, if the owner has named another. */
+async function runOnFirstUsable(
+  host: Host,
+  options: TurnOptions,
+  signal: AbortSignal,
+): Promise<FinishedTurn> {
   const context = host.store.context();
   const choice = await chooseTurn(host, context, options);
-  if (!choice.agent) throw refusalToRun(context, choice);
-  const turn = await runTurn(host, choice.goalId, choice.agent, options, signal);
-  if (turn.ending !== "stopped") await tick(host, choice.goalId, signal);
-  return turn;
+  const { agent } = choice;
+  if (!agent) throw refusalToRun(context, choice);
+  try {
+    return await runTurn(host, choice.goalId, agent, options, signal);
+  } catch (error) {
+    if (!isUnusable(error) || !agent.failoverTo) throw error;
+    host.say("warning", `${error.message} ${error.next}`);
+    const unusable = new Map(options.unusable).set(agent.harness, error);
+    return runOnFirstUsable(host, { ...options, unusable }, signal);
+  }
+}
+
+export function isUnusable(error: unknown): error is Refusal {
+  return error instanceof Refusal && ["harness_missing", "harness_logged_out"].includes(error.code);
 }
 
 export async function runTurn(
@@ -85,6 +106,7 @@ export async function runTurn(
     );
   });
   announce(host, turn, result);
+  if (cannotGoOn) announceHold(host, turn);
   return { view: turnView(turn, result), ending: report.ending };
 }
 
@@ -136,12 +158,24 @@ function describeSubject(state: State, { subject, goalId }: Turn): string {
   return `${subject.monitorId} ${oneLine(getMonitor(state, subject.monitorId).name)}`;
 }
 
+function announceHold(host: Host, turn: Turn): void {
+  const { state, now } = host.store.context();
+  const until = state.backoffs.get(turn.harness ?? "")?.until;
+  const todoId = todoIdOf(turn);
+  const receiver = todoId && getTodo(state, todoId).handoff?.to;
+  const facts = [
+    until && `${turn.harness} is held for ${formatDuration(until - now)}, for every goal.`,
+    receiver && receiver !== turn.agentId && `${todoId} is handed to ${receiver}.`,
+  ].filter(Boolean);
+  if (facts.length > 0) host.say("warning", facts.join(" "));
+}
+
 function announce(host: Host, turn: Turn, result: TurnResult): void {
   const { outcome, activeMs, tokens, usd, changes, detail } = result;
   const facts = [
     formatDuration(activeMs),
     changes ? `${count(changes.count, "file")} changed` : "changes unknown without git",
-    tokens === null ? "tokens unknown" : count(tokens, "token"),
+    tokens === null ? "tokens unknown" : `${tokens.toLocaleString("en-US")} tokens`,
     usd === null ? "cost unknown" : `${dollars(usd)} API-equivalent`,
   ];
   const fine = isProgress(outcome) || outcome === "observed";

@@ -27,7 +27,7 @@ describe.each(harnessNames)("%s", (name) => {
         detail: `mkdir src && cd src && echo "it's $((1 + 1))" > ran.txt`,
       },
       { type: "step", tool: "edit", detail: "tracked.txt" },
-      { type: "step", tool: "loopx", detail: "note" },
+      { type: "step", tool: "loopx", detail: `note ${AWKWARD}` },
       { type: "message", text: "Done" },
     ]);
     expect(ofType(events, "usage").at(-1)).toEqual({

@@ -1,0 +1,55 @@
+import type { Goal } from "../kernel/model";
+import { type HarnessName, isHarnessName } from "../kernel/names";
+import { Refusal } from "../kernel/refusal";
+import { raiseAlert } from "../kernel/rules/effects";
+import { goalsToAsk } from "../kernel/rules/should-run";
+import { LOOPX } from "../kernel/state";
+import { oneLine } from "../kernel/text";
+import { chooseTurn, type Wish } from "./choice";
+import type { Host } from "./host";
+import { isUnusable } from "./turn";
+
+/** Finds a missing or logged-out harness while the owner is still there to mend it. */
+export async function requireHarnesses(host: Host, wish: Wish): Promise<void> {
+  const context = host.store.context();
+  // Refuses if there is work to do and no harness at all.
+  const next = await chooseTurn(host, context, wish);
+  const verdicts = new Map<HarnessName, Refusal | null>();
+  for (const goal of goalsToAsk(context.state, wish).filter(({ status }) => status === "active")) {
+    const named = [...wish.harnesses, ...goal.harnesses.filter(isHarnessName)];
+    const wanted = next.agent && next.goalId === goal.id ? [...named, next.agent.harness] : named;
+    for (const harness of wanted) {
+      if (!verdicts.has(harness)) verdicts.set(harness, await problemWith(host, harness, goal));
+    }
+    const problems = wanted.map((harness) => verdicts.get(harness));
+    if (problems[0] && problems.every(Boolean)) throw problems[0];
+  }
+  for (const problem of verdicts.values()) {
+    if (problem) host.say("warning", `${problem.message} ${problem.next}`);
+  }
+}
+
+async function problemWith(host: Host, harness: HarnessName, goal: Goal): Promise<Refusal | null> {
+  try {
+    await host.findAgent(harness, goal);
+    return null;
+  } catch (error) {
+    // A command that waits at its gate is no problem: autopilot waits with it.
+    if (Refusal.from(error).code === "command_not_allowed") return null;
+    if (isUnusable(error)) return error;
+    throw error;
+  }
+}
+
+/** Nobody may be reading the terminal, so the reason is left where `status` and the editor show it. */
+export async function alertGivenUp(host: Host, wish: Wish, error: unknown): Promise<void> {
+  const { message, next } = Refusal.from(error);
+  const text = oneLine(`Autopilot ended early. ${message} ${next}`, 600);
+  await host.store
+    .commit(LOOPX, (draft) => {
+      const goal = goalsToAsk(draft.state, wish).find(({ status }) => status === "active");
+      if (goal) raiseAlert(draft, goal.id, "harness", text);
+    })
+    // The journal may be the very thing that failed, and the first error says more.
+    .catch(() => {});
+}
