@@ -8,7 +8,7 @@ const suite = (name: string, timeoutMs: number, options?: Options) => ({
     include: [`${name}/**/*.test.ts`],
     testTimeout: timeoutMs,
     hookTimeout: timeoutMs,
-    expect: { requireAssertions: true, poll: { timeout: timeoutMs / 2 } },
+    expect: { requireAssertions: true, poll: { timeout: Math.min(timeoutMs / 2, 60_000) } },
     ...options,
   },
 });

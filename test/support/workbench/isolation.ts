@@ -2,12 +2,12 @@ import { existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, sep } from "node:path";
 import { findOnPath } from "../../../scripts/lib/find-on-path.mjs";
-import { testDir } from "../../../scripts/lib/paths.mjs";
+import { cacheDir, testDir } from "../../../scripts/lib/paths.mjs";
 
 /** Makes sure that the editor and its login shells find no `claude` or `codex` of the user's. */
 export function keepMachineHarnessesOut({ HOME, PATH }: NodeJS.ProcessEnv) {
-  if (!HOME || !PATH || !isInside(tmpdir(), HOME)) {
-    throw new Error("The editor's environment needs a PATH, and a HOME in the temporary folder.");
+  if (!HOME || !PATH || ![tmpdir(), cacheDir].some((scratch) => isInside(scratch, HOME))) {
+    throw new Error("The editor's environment needs a PATH and a scratch HOME.");
   }
   const foreign = PATH.split(delimiter)
     .flatMap((dir) => ["claude", "codex"].flatMap((name) => findOnPath([name], dir) ?? []))

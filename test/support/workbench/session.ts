@@ -52,8 +52,8 @@ export async function startSession(options: EditorOptions) {
   // Playwright closes the browser when the run is interrupted; the server must not outlive it.
   browser.once("disconnected", server.stop);
   const close = async () => {
-    await browser.close();
     await server.stop();
+    await browser.close();
     rmSync(profileDir, { recursive: true, force: true, maxRetries: 5 });
   };
   return { page: await newOfflinePage(browser), origin: server.origin, profileDir, close };

@@ -2,6 +2,11 @@ import type { Page } from "playwright-core";
 
 /** Finds the parts of the workbench. A string matches any part of the text, as in Playwright. */
 export function views(page: Page) {
+  const webview = () =>
+    page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame");
+  const column = (title: string) => webview().getByRole("region", { name: title, exact: true });
+  const treeRow = (text: string | RegExp) =>
+    page.locator(".part.sidebar").getByRole("treeitem").filter({ hasText: text });
   return {
     /** Shows a view container. Unlike a click on its icon, it never hides one. */
     async openActivity(title: string) {
@@ -10,11 +15,28 @@ export function views(page: Page) {
       if ((await item.getAttribute("aria-expanded")) !== "true") await item.click();
     },
 
-    treeRow: (text: string | RegExp) =>
-      page.locator(".part.sidebar").getByRole("treeitem").filter({ hasText: text }),
+    treeRow,
+
+    /** Clicks one of the buttons that a row shows under the mouse. */
+    async rowAction(text: string | RegExp, name: string) {
+      await treeRow(text).hover();
+      await treeRow(text).getByRole("button", { name, exact: true }).click();
+    },
 
     /** The visible webview's content. */
-    webview: () => page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame"),
+    webview,
+
+    column,
+
+    /** A card of the board by its id, in any column unless one is named. */
+    card: (id: string, inColumn?: string) =>
+      (inColumn ? column(inColumn) : webview()).getByRole("article", { name: id, exact: true }),
+
+    /** The number on the activity bar's icon, or "" without one. */
+    badge: () =>
+      page
+        .locator('.activitybar .action-item:has(a[aria-label^="LoopX"]) .badge-content')
+        .innerText(),
 
     /** The active terminal's visible rows. Poll it. */
     async terminalText() {

@@ -1,0 +1,112 @@
+import { expect, test } from "vitest";
+import { shareWorkbench } from "../support/editor-project";
+
+const HOSTILE = `"a" 'b' $(touch pwned) <img src=x onerror=alert(1)> [x](command:loopx.pause) \x1b[31m你好 🎉`;
+const SHOWN = HOSTILE.replace("\x1b", "\\x1b");
+const typed = (text: string) => text.replaceAll("\u200b", "");
+
+const editor = shareWorkbench(async (project) => {
+  const agent = 'cat; loopx todo complete "$LOOPX_TODO_ID" --evidence done';
+  await project.ok("goal", "add", HOSTILE, "--goal-id", "site", "--agent-command", agent);
+  await project.ok("todo", "add", "Draft the page");
+  await project.ok("todo", "add", "Publish the page", "--after", "T1");
+  await project.ok("todo", "add", "Add the logo", "--check", "echo no logo yet; false");
+  return undefined;
+});
+
+const drop = (id: string, column: string) =>
+  editor.bench.card(id).dragTo(editor.bench.column(column), { sourcePosition: { x: 20, y: 12 } });
+const todo = async (id: string) => (await editor.project.ok("todo", "show", id)).todo;
+
+test("a write from another process appears without a refresh", async () => {
+  const { bench, project } = editor;
+  await bench.runCommand("LoopX: Open Board");
+  await bench.card("T2", "Waiting").waitFor();
+  await project.ok("todo", "add", HOSTILE);
+  await bench.treeRow("T4").waitFor();
+  expect(await bench.card("T4", "Ready").getByRole("heading").innerText()).toBe(SHOWN);
+});
+
+test("a drop is an operation", async () => {
+  await drop("T1", "Needs you");
+  await editor.bench.card("T1", "Needs you").waitFor();
+  expect(await todo("T1")).toMatchObject({ claimed_by: "owner" });
+  await drop("T1", "Ready");
+  await editor.bench.card("T1", "Ready").waitFor();
+  await drop("T1", "Waiting");
+  await editor.bench.card("T1", "Waiting").waitFor();
+  expect(await todo("T1")).toMatchObject({ claimed_by: null, status: "deferred" });
+  await drop("T1", "Ready");
+  await editor.bench.card("T1", "Ready").waitFor();
+});
+
+test("a refused drop says why, and changes nothing", async () => {
+  const { bench, project } = editor;
+  const journal = project.read(".loopx/journal.jsonl");
+  await drop("T2", "Running");
+  expect(await bench.webview().getByRole("alert").innerText()).toContain("waits for T1");
+  await bench.screenshot("board-refused-drop");
+  expect(project.read(".loopx/journal.jsonl")).toBe(journal);
+});
+
+test("a drop on Done runs the check, and a failure leaves the todo open", async () => {
+  const { bench } = editor;
+  await drop("T3", "Done");
+  await bench.type("I added it");
+  await bench.webview().getByRole("alert").filter({ hasText: "no logo yet" }).waitFor();
+  expect(await todo("T3")).toMatchObject({ status: "open" });
+});
+
+test("text stays text in the tree, the tooltips, the pickers and the terminal", async () => {
+  const { bench, project } = editor;
+  const { page } = bench;
+  expect(typed(await bench.treeRow("T4").innerText())).toContain(SHOWN);
+  for (const hovered of [bench.treeRow("T4"), bench.statusItem("loopx.loopx.quota")]) {
+    await hovered.hover();
+    const tooltip = page.locator(".monaco-hover:visible .hover-contents");
+    await expect.poll(async () => typed(await tooltip.innerText())).toContain(SHOWN);
+    expect(await tooltip.locator("a, img, .codicon").count()).toBe(0);
+    await page.mouse.move(700, 10);
+    await tooltip.waitFor({ state: "hidden" });
+  }
+
+  await bench.runCommand("LoopX: Claim");
+  const choice = page.locator(".quick-input-widget .label-name").filter({ hasText: "T4" });
+  expect(typed(await choice.innerText())).toContain(SHOWN);
+  await page.keyboard.press("Escape");
+
+  await drop("T4", "Running");
+  await bench.card("T4", "Done").getByText("claimed").waitFor();
+  await bench.runCommand("Terminal: Scroll to Top");
+  await expect.poll(bench.terminalText).toContain("$(touch pwned) <img src=x");
+  expect(await bench.terminalText()).toContain("\\x1b[31m");
+  await bench.screenshot("board-hostile-text");
+  expect(await bench.webview().locator("img").count()).toBe(0);
+  expect(project.read("pwned")).toBeNull();
+
+  await project.shell({ env: { LOOPX_AGENT_ID: "codex" } }).ok("gate", "open", HOSTILE);
+  const toast = bench.notification("needs you").locator(".notification-list-item-message");
+  expect(typed(await toast.innerText())).toContain(SHOWN);
+  expect(await toast.locator("a, img").count()).toBe(0);
+  await project.ok("gate", "approve");
+});
+
+test("the status bar's tooltip has the decision", async () => {
+  await editor.project.ok("goal", "pause");
+  const item = editor.bench.statusItem("loopx.loopx.quota");
+  await expect.poll(() => item.getAttribute("aria-label")).toContain("Should run: no (paused)");
+  await editor.project.ok("goal", "resume");
+  await expect.poll(() => item.getAttribute("aria-label")).toContain("Should run: yes (run)");
+});
+
+test("a terminal has loopx at the end of PATH", async () => {
+  const { bench } = editor;
+  await bench.runCommand("Terminal: Create New Terminal");
+  await expect.poll(bench.terminalText).toMatch(/project[$#]$/);
+  const last = "$(echo $PATH | tr : '\\n' | tail -1)";
+  await bench.page.keyboard.type(
+    `clear; loopx quota should-run; [ "$(command -v loopx)" = "${last}/loopx" ] && echo is-$((6*7))\n`,
+  );
+  await expect.poll(bench.terminalText).toContain("is-42");
+  expect(await bench.terminalText()).toContain("T1 is ready to run");
+});

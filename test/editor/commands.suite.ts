@@ -1,0 +1,91 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as vscode from "vscode";
+
+const root = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? "";
+const extension = vscode.extensions.getExtension("loopx.loopx");
+const run = (name: string, target?: object): Thenable<Record<string, unknown>> =>
+  vscode.commands.executeCommand(`loopx.${name}`, target);
+
+function loopx(...args: string[]) {
+  const cli = join(extension?.extensionPath ?? "", "dist", "cli.js");
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: "1" };
+  const printed = execFileSync(process.execPath, [cli, "--format=json", ...args], {
+    cwd: root,
+    env,
+  });
+  return JSON.parse(printed.toString());
+}
+
+describe("the extension", () => {
+  let tasksStarted = 0;
+  before(async () => {
+    await extension?.activate();
+    vscode.tasks.onDidStartTask(() => {
+      tasksStarted += 1;
+    });
+  });
+
+  it("registers every command of its manifest", async () => {
+    const registered = new Set(await vscode.commands.getCommands());
+    const declared = extension?.packageJSON.contributes.commands.map(({ command }) => command);
+    assert.ok(declared.length > 0);
+    assert.deepEqual(
+      declared.filter((id: string) => !registered.has(id)),
+      [],
+    );
+  });
+
+  it("writes nothing into a folder that has no goal", () => {
+    assert.equal(existsSync(join(root, ".loopx")), false);
+  });
+
+  it("takes a todo from added to verified", async () => {
+    await run("newGoal", { text: "Ship it" });
+    const { todo_id } = await run("addTodo", { text: "Build it", check: "exit 0" });
+    await run("handOff", { todo_id, to: "claude", note: "Yours" });
+    await run("release", { todo_id });
+    await run("claim", { todo_id });
+    await run("addTodo", { text: "Test it" });
+    await run("complete", { todo_id, text: "Built" });
+    assert.equal(loopx("todo", "show", "T1").todo.evidence.kind, "verified");
+  });
+
+  it("answers bad input with a coded refusal", async () => {
+    assert.equal((await run("claim", { todo_id: "T99" })).error_code, "unknown_todo");
+    assert.equal((await run("addTodo", { text: "  " })).error_code, "invalid_input");
+  });
+
+  it("starts no process when the goal is gated, paused, throttled or damaged", async () => {
+    loopx("goal", "edit", "--agent-command", "touch agent-ran");
+    const refusal = async () => {
+      const { ok, decision, error_code } = await run("runTurn");
+      assert.equal(ok, false);
+      return decision ?? error_code;
+    };
+    const { gate_id } = loopx("gate", "open", "Go on?");
+    assert.equal(await refusal(), "ask");
+    await run("approve", { gate_id, reviewed: true });
+    await run("pause");
+    assert.equal(await refusal(), "paused");
+    await run("resume");
+    loopx("quota", "set", "--turns", "0");
+    assert.equal(await refusal(), "throttled");
+    loopx("quota", "set", "--turns", "9");
+    const path = join(root, ".loopx", "journal.jsonl");
+    const journal = readFileSync(path, "utf8");
+    writeFileSync(path, journal.replace('"turns":9', '"turns":8'));
+    assert.equal(await refusal(), "journal_damaged");
+    writeFileSync(path, journal);
+    assert.deepEqual([tasksStarted, existsSync(join(root, "agent-ran"))], [0, false]);
+  });
+
+  it("starts one turn for two Runs at once", async () => {
+    const ended = new Promise((resolve) => vscode.tasks.onDidEndTaskProcess(resolve));
+    await Promise.all([run("runTurn"), run("runTurn")]);
+    await ended;
+    assert.deepEqual([tasksStarted, loopx("turn", "list").turns.length], [1, 1]);
+  });
+});
