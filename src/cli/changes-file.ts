@@ -19,7 +19,7 @@ export function readChanges(path: string): object {
   try {
     changes = JSON.parse(text);
   } catch (error) {
-    const next = `Write plain JSON in UTF-8, with no comments or trailing commas: ${EXAMPLE}`;
+    const next = `Write plain JSON in UTF-8, with no comments, trailing commas or code fence: ${EXAMPLE}`;
     throw refusal(`is not JSON: ${withLine(Refusal.from(error).message, text)}.`, next);
   }
   if (typeof changes === "object" && changes !== null && !Array.isArray(changes)) return changes;

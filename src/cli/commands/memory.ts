@@ -80,13 +80,21 @@ export const memoryCommands: CommandSpec[] = [
       'replan --reason "E4: v1 is going away" --retire T4 --add "Port the client to v2"',
       'replan --reason "E4 does not affect it" --keep T4',
       'replan --reason "T3 is too big" --file changes.json',
+      `replan --reason "The plan in full" --file - <<'END'
+  {"add": [{"text": "Port the route", "check": "npm test", "priority": "P1", "scope": ["src/**"]},
+           {"text": "Update the docs", "after": ["#1"]}],
+   "replace": [{"todo_id": "T3", "with": [{"text": "A smaller step"}]}],
+   "accept_commands": ["npm test"]}
+END`,
     ],
     options: {
       "--reason <text>": { help: "the evidence behind it (required, here or in the file)" },
       "--add <text>": { help: "a new todo", type: "list" },
       "--retire <todo>": { help: "a todo to drop", type: "ids" },
       "--keep <todo>": { help: "a todo that still holds", type: "ids" },
-      "--file <path>": { help: "JSON with add, replace, retire, keep, accept and accept_commands" },
+      "--file <path>": {
+        help: "JSON with add, replace, retire, keep, accept and accept_commands; - is stdin",
+      },
     },
     async run(call) {
       const { withoutNulls } = await import("../../kernel/operations/operation");

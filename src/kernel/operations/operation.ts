@@ -43,12 +43,15 @@ export function operation<Schema extends z.ZodMiniType, Result extends Receipt>(
   };
 }
 
+/** Stands in for zod's own wording, which changes once the MCP SDK has loaded a locale. */
+const NO_MESSAGE = "has the wrong shape";
+
 export function validate<Schema extends z.ZodMiniType>(
   schema: Schema,
   raw: unknown,
   refuse = invalid,
 ): z.output<Schema> {
-  const result = schema.safeParse(raw, { reportInput: true });
+  const result = schema.safeParse(raw, { reportInput: true, error: () => NO_MESSAGE });
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   throw refuse(issue ? describeIssue(issue) : "The input has the wrong shape.");
@@ -60,9 +63,9 @@ function describeIssue(issue: z.core.$ZodIssue): string {
     const where = path.length > 0 ? ` in ${placeOf(path)}` : "";
     return `There is no field "${oneLine(issue.keys.join('", "'), 80)}"${where}.`;
   }
-  const lacksMessage = issue.message === "Invalid input";
+  const lacksMessage = issue.message === NO_MESSAGE;
   const kind = issue.code === "invalid_type" ? KINDS[issue.expected] : undefined;
-  const shapeProblem = input === undefined ? "is missing" : (kind ?? "has the wrong shape");
+  const shapeProblem = input === undefined ? "is missing" : (kind ?? NO_MESSAGE);
   // A list of flags needs no index: the value shows which one is meant.
   const isNested = path.length > 2 || (path.length === 2 && lacksMessage);
   const field = isNested ? placeOf(path) : String(path[0] ?? "input").replaceAll("_", " ");
