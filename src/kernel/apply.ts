@@ -142,7 +142,8 @@ const TURN_FOLDS: Folds<events.TurnEvent> = {
   turn_started: (state, { turn }, at) => {
     takeId(state, "R", turn.id);
     state.turns.set(turn.id, { ...turn, startedAt: at, startedSeq: state.seq, marks: [] });
-    patchGoal(state, turn.goalId, () => ({ lastServedSeq: state.seq }));
+    const lastObserved = turn.subject.kind === "monitor";
+    patchGoal(state, turn.goalId, () => ({ lastServedSeq: state.seq, lastObserved }));
   },
   turn_renewed: (state, { turnId, expiresAt }) => patchTurn(state, turnId, { expiresAt }),
   turn_marked: (state, { turnId, mark }) =>

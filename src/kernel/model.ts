@@ -101,6 +101,8 @@ export interface Goal extends GoalSettings {
   /** The last turn that had no todo. */
   readonly lastAttempt: Attempt | null;
   readonly lastServedSeq: number;
+  /** Whether its last turn was a prompt monitor's, so that other work goes next. */
+  readonly lastObserved?: boolean;
 }
 
 /** Without a command, the owner signs it off. */

@@ -1,4 +1,5 @@
-export const NAME_RULE = "must be 1 to 64 letters, digits, dots, dashes or underscores";
+export const NAME_RULE =
+  "must be 1 to 64 letters, digits or . - _ : @, and start with a letter or digit";
 export const AGENT_ID_RULE = `${NAME_RULE}, and not "owner" or "loopx"`;
 
 export function isName(text: string): boolean {

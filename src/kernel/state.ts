@@ -61,7 +61,9 @@ export const getMonitor = (state: State, id: string): Monitor =>
   found(state.monitors, id, "monitor");
 
 export function ofGoal<T extends { goalId: string }>(records: Map<string, T>, goalId: string): T[] {
-  return [...records.values()].filter((record) => record.goalId === goalId);
+  const own: T[] = [];
+  for (const record of records.values()) if (record.goalId === goalId) own.push(record);
+  return own;
 }
 
 export function liveMonitors(state: State, goalId: string): Monitor[] {
@@ -105,12 +107,21 @@ export function resolveGoal(
 }
 
 export function getTodoOf(state: State, goal: Goal, todoId: string): Todo {
-  const todo = getTodo(state, todoId);
-  if (todo.goalId === goal.id) return todo;
+  return inGoal(state, goal.id, getTodo(state, todoId), "todo");
+}
+
+/** Refuses a record that belongs to another goal than the one named, if one is. */
+export function inGoal<T extends { id: string; goalId: string }>(
+  state: State,
+  goalId: string | undefined,
+  record: T,
+  noun: "todo" | "gate" | "monitor",
+): T {
+  if (goalId === undefined || record.goalId === getGoal(state, goalId).id) return record;
   throw new Refusal(
     "wrong_goal",
-    `${todo.id} belongs to goal ${todo.goalId}, not ${goal.id}.`,
-    `Run \`loopx todo list --goal-id ${goal.id}\` to see that goal's todos.`,
+    `${record.id} belongs to goal ${record.goalId}, not ${goalId}.`,
+    `Run \`loopx ${noun} list --goal-id ${goalId}\` to see that goal's ${noun}s.`,
   );
 }
 

@@ -1,8 +1,11 @@
-/** The size of one character once it is JSON-escaped, which is never less than in plain UTF-8. */
+const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
+
+/** The most that one character can take: in UTF-8, escaped for JSON, or spelled out by `visible`. */
 function bytesOf(character: string): number {
   const code = character.codePointAt(0) ?? 0;
-  if (code < 0x80) return JSON.stringify(character).length - 2;
-  if (code >= 0xd800 && code <= 0xdfff) return 6;
+  if (code >= 0x20 && code < 0x7f) return character === '"' || character === "\\" ? 2 : 1;
+  if (character === "\n" || character === "\t") return 2;
+  if (character.search(INVISIBLE) === 0 || (code >= 0xd800 && code <= 0xdfff)) return 6;
   return code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
 }
 
@@ -38,13 +41,11 @@ export function oneLine(text: string, maxBytes = 200): string {
   return clip(text.replace(/\s+/g, " ").trim(), maxBytes);
 }
 
-const INVISIBLE = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
-
 /** Spells out the characters that would steer a terminal or reorder what a person reads. */
 export function visible(text: string): string {
   return text.replaceAll("\r\n", "\n").replace(INVISIBLE, (character) => {
     const hex = character.charCodeAt(0).toString(16);
-    return hex.length <= 2 ? `\\x${hex.padStart(2, "0")}` : `\\u${hex}`;
+    return hex.length <= 2 ? `\\x${hex.padStart(2, "0")}` : `\\u${hex.padStart(4, "0")}`;
   });
 }
 

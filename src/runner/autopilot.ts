@@ -69,11 +69,11 @@ class Loop {
     outer: AbortSignal,
   ) {
     this.signal = AbortSignal.any([outer, this.ending.signal]);
-    this.signal.addEventListener("abort", () => this.waker.abort());
+    this.signal.addEventListener("abort", () => this.wake());
   }
 
   async run(): Promise<Flight> {
-    const unwatch = this.host.store.watch(() => this.waker.abort());
+    const unwatch = this.host.store.watch(() => this.wake());
     try {
       for (;;) {
         this.waker = new AbortController();
@@ -123,6 +123,11 @@ class Loop {
     return earliest([wakeAt, ...times.filter((at) => at !== null && at > context.now)]);
   }
 
+  private wake(): void {
+    // With no reason given, each abort would build an exception and its stack trace.
+    this.waker.abort("wake");
+  }
+
   private isStopped(state: State): boolean {
     return !state.autopilots.has(this.host.runner.id);
   }
@@ -151,7 +156,7 @@ class Loop {
       })
       .finally(() => {
         this.jobs.delete(subject);
-        this.waker.abort();
+        this.wake();
       });
     this.jobs.set(subject, running);
   }

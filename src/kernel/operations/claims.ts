@@ -109,6 +109,7 @@ export const handOff = operation({
     const todo = unclosedTodo(draft, goal_id, todo_id);
     const own = ownTurnOn(draft, todo);
     if (own) draft.mark(own.id, "handed_off");
+    else refuseIfReserved(draft, todo);
     const from = own?.agentId ?? draft.actorName;
     const handoff = {
       from,
@@ -123,6 +124,15 @@ export const handOff = operation({
     return { message, todo_id: todo.id, to };
   },
 });
+
+/** Otherwise any agent could take a reserved todo by handing it to itself. */
+function refuseIfReserved({ actor, now }: Draft, todo: Todo): void {
+  const receiver = reservedFor(todo, now);
+  if (actor.kind !== "agent" || receiver === null) return;
+  if (actor.id === receiver || actor.id === todo.handoff?.from) return;
+  const next = "Pick another todo, or wait until the reservation ends.";
+  throw new Refusal("todo_not_runnable", `${todo.id} is reserved for ${receiver}.`, next);
+}
 
 /** Records the claim of completion. Whether the todo is done is for its check to say. */
 export const completeTodo = operation({

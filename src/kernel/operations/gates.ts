@@ -4,8 +4,8 @@ import { NO_STREAKS } from "../limits";
 import type { Gate, GateKind, Goal } from "../model";
 import { Refusal } from "../refusal";
 import { markDone } from "../rules/consequences";
-import { clearStall, openGate, oweReplan } from "../rules/effects";
-import { getGate, getGoal, getTodo, isClosed, liveMonitors, ofGoal } from "../state";
+import { clearStall, openGate, outdateAcceptance, oweReplan } from "../rules/effects";
+import { getGate, getGoal, getTodo, inGoal, isClosed, liveMonitors, ofGoal } from "../state";
 import { listSome, oneLine } from "../text";
 import { rejectionPreview } from "../views/gate";
 import * as field from "./fields";
@@ -151,6 +151,7 @@ function dropCommand(draft: Draft, gate: Gate, goal: Goal): void {
   if (criteria.length === goal.criteria.length && !dropped(goal.agentCommand)) return;
   const agentCommand = dropped(goal.agentCommand) ? null : goal.agentCommand;
   draft.emit({ type: "goal_edited", goalId: goal.id, changes: { criteria, agentCommand } });
+  if (criteria.length < goal.criteria.length) outdateAcceptance(draft, goal.id);
 }
 
 function gateFor({ state }: Draft, input: { goal_id?: string; gate_id?: string }): Gate {
@@ -158,7 +159,7 @@ function gateFor({ state }: Draft, input: { goal_id?: string; gate_id?: string }
   const next = "Run `loopx gate list` to see what is open.";
   if (id !== undefined) {
     const issued = /^G[1-9]\d*$/.test(id) && Number(id.slice(1)) <= state.counters.G;
-    if (!issued || state.gates.has(id)) return getGate(state, id);
+    if (!issued || state.gates.has(id)) return inGoal(state, goalId, getGate(state, id), "gate");
     throw new Refusal("gate_closed", `${id} has already been decided or withdrawn.`, next);
   }
   const open = goalId ? ofGoal(state.gates, getGoal(state, goalId).id) : [...state.gates.values()];

@@ -4,8 +4,9 @@ import { formatDuration, SECOND_MS } from "../duration";
 import { DEFAULT_MONITOR_LIFE_MS, DEFAULT_POLL_TIMEOUT_MS } from "../limits";
 import type { Goal, MonitorDefinition, Reaction, Trigger } from "../model";
 import { nextOccurrence } from "../rules/schedule";
-import { getMonitor } from "../state";
+import { getMonitor, inGoal } from "../state";
 import * as field from "./fields";
+import { refuseIfDone } from "./goals";
 import { goalFor, invalid, operation, requireOwner, unclosedTodo } from "./operation";
 import { beginPlanning, requireAgentMayChange } from "./planning";
 
@@ -49,6 +50,8 @@ export const addMonitor = operation({
     const reactions = input.reactions?.length ? input.reactions : [{ kind: "notify" } as const];
     const named = reactions.flatMap(todosNamedBy);
     const goal = goalFor(draft, input.goal_id, named[0]);
+    // Acceptance has passed, so the goal would finish again at once and take the monitor with it.
+    refuseIfDone(goal);
     for (const id of named) unclosedTodo(draft, goal.id, id);
     const monitor = define(draft, goal, input, reactions);
     beginPlanning(draft, goal.id);
@@ -124,8 +127,8 @@ function scheduleOf({ every, cron }: AddInput, now: number): MonitorDefinition["
 
 export const removeMonitor = operation({
   input: z.strictObject({ goal_id: field.goalId, monitor_id: field.id }),
-  rule(draft, { monitor_id: monitorId }) {
-    const monitor = getMonitor(draft.state, monitorId);
+  rule(draft, { goal_id, monitor_id: monitorId }) {
+    const monitor = inGoal(draft.state, goal_id, getMonitor(draft.state, monitorId), "monitor");
     goalFor(draft, monitor.goalId);
     if (monitor.reactions.some(({ kind }) => kind !== "resume")) {
       requireOwner(draft.actor, "remove a monitor that does more than resume a todo");

@@ -76,6 +76,7 @@ function erase(draft: Draft, noteId: string): Place {
     "goalId" in holder
       ? { goalId: holder.goalId, todoId: holder.id }
       : { goalId: holder.id, todoId: null };
+  goalFor(draft, place.goalId);
   draft.emit({ type: "note_removed", ...place, noteId });
   return place;
 }

@@ -58,7 +58,7 @@ const replanInput = z.strictObject({
   goal_id: field.goalId,
   reason: field.text,
   add: field.list(newTodo),
-  replace: field.list(z.strictObject({ todo_id: field.id, with: z.array(newTodo) })),
+  replace: field.list(z.strictObject({ todo_id: field.id, with: field.list(newTodo) })),
   retire: field.list(field.id),
   keep: field.list(field.id),
   accept: field.list(field.text),
@@ -81,7 +81,7 @@ export const replan = operation({
       added.push(addTodoTo(draft, goal, withIds(todo, added)));
     }
     const successors = replace.flatMap((change) => {
-      if (change.with.length === 0) throw invalid(`Nothing replaces ${change.todo_id}; retire it.`);
+      if (!change.with?.length) throw invalid(`Nothing replaces ${change.todo_id}; retire it.`);
       const replacements = change.with.map((todo) => withIds(todo, added));
       return replaceTodo(draft, unclosedTodo(draft, goal.id, change.todo_id), replacements, reason);
     });

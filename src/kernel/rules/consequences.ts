@@ -1,5 +1,5 @@
 import type { Draft } from "../draft";
-import type { Gate, Goal, Streaks, Todo } from "../model";
+import type { Gate, Goal, Streaks, Todo, Turn } from "../model";
 import { getGoal, getTodo, isClosed, liveMonitors, ofGoal, todoIdOf, turnOn } from "../state";
 import { count, oneLine } from "../text";
 import { openGate, outdateAcceptance } from "./effects";
@@ -43,8 +43,7 @@ function endFinishedTurns(draft: Draft, goal: Goal): void {
     if (todoId === null) continue;
     const todo = getTodo(state, todoId);
     if (turn.runner) {
-      const dropped = isClosed(todo) && todo.status !== "done";
-      if (dropped && !turn.marks.includes("replanned")) draft.mark(turn.id, "stop_requested");
+      if (isTakenAway(draft, turn, todo)) draft.mark(turn.id, "stop_requested");
       continue;
     }
     const asked =
@@ -55,6 +54,12 @@ function endFinishedTurns(draft: Draft, goal: Goal): void {
       settleTurn(draft, turn.id, { ending: "exited" });
     }
   }
+}
+
+/** Whether this commit drops a launched turn's todo. A turn that drops its own may finish. */
+function isTakenAway(draft: Draft, turn: Turn, todo: Todo): boolean {
+  if (!isClosed(todo) || todo.status === "done" || draft.ownTurns().includes(turn)) return false;
+  return draft.events.some((event) => event.type === "todo_status_set" && event.todoId === todo.id);
 }
 
 function endSpentMonitors(draft: Draft, goal: Goal): void {
@@ -80,7 +85,9 @@ function withdrawMootQuestions(draft: Draft, goal: Goal): void {
 
 /** An approval binds to what was shown, so a plan that changes gets a new gate. */
 function reviewPlan(draft: Draft, goal: Goal): void {
-  if (goal.plan !== "proposed" || ofGoal(draft.state.turns, goal.id).length > 0) return;
+  // A launched turn may still be adding to it. A self-driven one could go on to do the work.
+  const planning = ofGoal(draft.state.turns, goal.id).some(({ runner }) => runner !== null);
+  if (goal.plan !== "proposed" || planning) return;
   const todos = ofGoal(draft.state.todos, goal.id).filter((todo) => !isClosed(todo));
   const monitors = liveMonitors(draft.state, goal.id);
   const details = [

@@ -81,7 +81,9 @@ function titleOf({ id, name }: Monitor): string {
   return `Monitor ${id} (${oneLine(name, 80)})`;
 }
 
+/** A monitor that ended while its turn was looking does nothing: its todo may be closed by now. */
 export function trigger(draft: Draft, monitor: Monitor, evidence: Evidence): void {
+  if (!monitor.live) return;
   draft.emit({
     type: "monitor_triggered",
     monitorId: monitor.id,

@@ -31,9 +31,12 @@ export function dueProbes(context: Context, goal: Goal): DueProbe[] {
 }
 
 /** Null for a monitor that LoopX does not poll: a prompt, or a command that is not yet allowed. */
-export function nextPollAt({ machine }: Context, monitor: Monitor): number | null {
+export function nextPollAt({ machine, now }: Context, monitor: Monitor): number | null {
   if (monitor.command === null || !machine.isAllowed(monitor.command)) return null;
-  return machine.polls(monitor.id)?.nextAt ?? monitor.dueAt;
+  const polls = machine.polls(monitor.id);
+  // A poll that lies in the future means that the clock was set back, which must not blind a watch.
+  const setBack = "everyMs" in monitor.schedule && (polls?.lastSuccessAt ?? now) > now;
+  return setBack ? now : (polls?.nextAt ?? monitor.dueAt);
 }
 
 /** The first moment after `after` at which one of the goal's monitors needs attention. */

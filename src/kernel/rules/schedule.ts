@@ -28,8 +28,10 @@ export function recordPoll(monitor: Monitor, previous: PollRecord | null, poll: 
   const missed = poll.startedAt >= (nextOccurrence(monitor.schedule, dueAt) ?? Infinity);
   const gap = missed ? [{ from: dueAt, to: poll.startedAt }] : [];
   const unchangedPolls = poll.result === "unchanged" ? (previous?.unchangedPolls ?? 0) + 1 : 0;
+  // Never in the future, even after the clock was set back.
+  const earlier = previous?.lastSuccessAt ? Math.min(previous.lastSuccessAt, poll.endedAt) : null;
   return {
-    lastSuccessAt: poll.result === "broken" ? (previous?.lastSuccessAt ?? null) : poll.startedAt,
+    lastSuccessAt: poll.result === "broken" ? earlier : Math.min(poll.startedAt, poll.endedAt),
     nextAt: nextAfter(monitor, poll.endedAt, unchangedPolls),
     unchangedPolls,
     gaps: [...(previous?.gaps ?? []), ...gap].slice(-KEPT_GAPS),

@@ -109,9 +109,7 @@ function work(context: Context, goal: Goal, question: Question): Verdict {
   const eligible = question.todoId
     ? next && (invalidated(goal) ?? runTodo(next))
     : (invalidated(goal) ??
-      duePrompt(context, goal) ??
-      (next && runTodo(next)) ??
-      outOfWork(context, goal, waiting));
+      promptOr(context, goal, next ? runTodo(next) : outOfWork(context, goal, waiting)));
   if (eligible) return throttled(context, goal) ?? busy(context, goal, question) ?? eligible;
   const wakeAt = earliest(waiting.map((entry) => entry.wakeAt ?? null));
   return { ...(idle(context, goal, waiting) ?? watching(context, goal, question)), wakeAt };
@@ -149,11 +147,16 @@ function invalidated({ replanCauses: [cause] }: Goal): Verdict | undefined {
   return cause && replan("plan_invalidated", `The plan needs rethinking. ${oneLine(cause.text)}`);
 }
 
+/** The two take turns: a prompt that is always due would otherwise spend the whole quota. */
+function promptOr(context: Context, goal: Goal, other: Verdict | undefined): Verdict | undefined {
+  return other && goal.lastObserved ? other : (duePrompt(context, goal) ?? other);
+}
+
 function duePrompt({ state, now }: Context, goal: Goal): Verdict | undefined {
   const running = [...state.turns.values()].some(({ subject }) => subject.kind === "monitor");
-  const monitor = liveMonitors(state, goal.id).find(
-    ({ prompt, dueAt }) => prompt !== null && dueAt <= now,
-  );
+  const [monitor] = liveMonitors(state, goal.id)
+    .filter(({ prompt, dueAt, expiresAt }) => prompt !== null && dueAt <= now && now < expiresAt)
+    .sort((a, b) => a.dueAt - b.dueAt);
   if (!monitor || running) return undefined;
   return {
     decision: "run",

@@ -88,7 +88,8 @@ export function finishAcceptance(
   for (const result of results) addEvidence(draft, { goalId, tree, ...evidenceOf(label, result) });
 
   const passed = results.filter((result) => result.passed).length;
-  const { mostPassed = 0, todoCount = 0 } = goal.acceptance ?? {};
+  const todoCount = goal.acceptance?.todoCount ?? 0;
+  const mostPassed = bestSoFar(goal, commands);
   const judged = final ? (run.closedTodos ?? 0) : todoCount;
   const acceptance = {
     final,
@@ -102,6 +103,14 @@ export function finishAcceptance(
   const gained = passed > mostPassed || passed === results.length;
   const exhaustedPlans = gained ? 0 : goal.streaks.exhaustedPlans + 1;
   draft.emit({ type: "streaks_counted", goalId, streaks: { exhaustedPlans } });
+}
+
+/** A record set under other criteria might be out of reach, so only what was kept counts. */
+function bestSoFar({ acceptance }: Goal, commands: readonly string[]): number {
+  if (!acceptance) return 0;
+  const kept = acceptance.results.filter(({ command }) => commands.includes(command));
+  if (kept.length === acceptance.results.length) return acceptance.mostPassed;
+  return kept.filter(({ passed }) => passed).length;
 }
 
 function startProbe(
