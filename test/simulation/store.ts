@@ -1,0 +1,39 @@
+import { allowedBy } from "../../src/kernel/allowances";
+import { decide, type Rule } from "../../src/kernel/decide";
+import type { Commit } from "../../src/kernel/events";
+import type { Actor, Allowance, Context, Machine, PollRecord } from "../../src/kernel/model";
+import { emptyState } from "../../src/kernel/state";
+
+/** What `Workspace` keeps on disk, in memory. Several fake processes share one. */
+export class MemoryStore {
+  state = emptyState();
+  readonly commits: Commit[] = [];
+  readonly polls = new Map<string, PollRecord>();
+  readonly listeners = new Set<(commit: Commit) => void>();
+  private allowances: readonly Allowance[] = [];
+  private isAllowed = allowedBy([]);
+
+  constructor(
+    private readonly clock: { readonly now: number },
+    private readonly liveness: Machine["liveness"],
+  ) {}
+
+  context(): Context {
+    const { state, allowances, isAllowed, liveness } = this;
+    const polls = (monitorId: string): PollRecord | null => this.polls.get(monitorId) ?? null;
+    return { state, now: this.clock.now, machine: { allowances, isAllowed, liveness, polls } };
+  }
+
+  commit<Result>(actor: Actor, rule: Rule<Result>): Result {
+    const { draft, result } = decide(this.context(), actor, rule);
+    if (draft.events.length === 0) return result;
+    const { state, machine, events, now, actorName } = draft;
+    const commit = { seq: state.seq, at: now, actor: actorName, events };
+    this.state = state;
+    this.allowances = machine.allowances;
+    this.isAllowed = machine.isAllowed;
+    this.commits.push(commit);
+    for (const listener of [...this.listeners]) listener(commit);
+    return result;
+  }
+}
