@@ -8,7 +8,7 @@ import { DEADLINE_RULE, isoTime, parseDeadline } from "../kernel/duration";
 import * as field from "../kernel/operations/fields";
 import { requireOwner, validate } from "../kernel/operations/operation";
 import { Refusal } from "../kernel/refusal";
-import { shouldRun } from "../kernel/rules/should-run";
+import { goalsToAsk, shouldRun } from "../kernel/rules/should-run";
 import { count, oneLine } from "../kernel/text";
 import { decisionView } from "../kernel/views/decision";
 import { autopilotStatus, outlook } from "../kernel/views/goal";
@@ -42,8 +42,7 @@ type RunInput = z.output<typeof runInput>;
 /** `loopx run`: one turn, or autopilot. */
 export async function launch(call: Call): Promise<Reply> {
   const input = readInput(call);
-  // Under --format json the transcript goes here, and a closed terminal must not cut settling short.
-  process.stderr.on("error", () => {});
+  outliveTerminal();
   const harnesses = input.harnesses ?? (input.command ? ["shell" as const] : []);
   const [first] = harnesses;
   if ((input.model || input.binary) && !first) throw usage("--model and --binary need --harness.");
@@ -55,6 +54,9 @@ export async function launch(call: Call): Promise<Reply> {
     binaries: first && { [first]: input.binary },
   });
   const { goalId, agentId } = call.globals;
+  if (input.timeout && exceedsGoalLimit(call, input.timeout)) {
+    requireOwner(call.actor, "give a turn more time than its goal allows");
+  }
   const options = {
     goalId,
     agentId,
@@ -69,6 +71,23 @@ export async function launch(call: Call): Promise<Reply> {
   if (!input.detach) return autopilot(call, withTimes(host), options, input, plans);
   await requireHarnesses(host, options);
   return detach(call, plans);
+}
+
+/** A closed terminal must neither cut settling short nor leave a core dump in the project. */
+function outliveTerminal(): void {
+  process.stderr.on("error", () => {});
+  if (process.platform === "win32") return;
+  // Node aborts on exit when it cannot reset the terminal, so this leaves by the signal instead.
+  const leave = (): void => void process.removeAllListeners("SIGHUP").kill(process.pid, "SIGHUP");
+  process.once("SIGHUP", () => {
+    if (process.listenerCount("SIGHUP") === 0) leave();
+    else process.once("exit", leave);
+  });
+}
+
+function exceedsGoalLimit(call: Call, limitMs: number): boolean {
+  const goals = goalsToAsk(call.context().state, call.globals);
+  return goals.some(({ limits }) => limitMs > limits.turnMs);
 }
 
 function readInput(call: Call): RunInput {

@@ -25,6 +25,7 @@ const howToSetLevel = (level: PermissionLevel): string =>
 /** What the owner can do about a denied call, by what was in its way. */
 export const remedies = {
   "read-only": `This turn was read-only. To let agents edit, ${howToSetLevel("standard")}.`,
+  onlyLooks: "A first plan and a prompt monitor only look. Work that changes files needs a todo.",
   standard: `Do this yourself, or ${howToSetLevel("unrestricted")}.`,
   unrestricted:
     "The harness itself refuses this. Check its permission settings, or do it yourself.",

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { harnesses } from "../harness";
-import type { Environment, Launch } from "../harness/harness";
+import type { Environment, HarnessEvent, Launch } from "../harness/harness";
 import { formatDuration } from "../kernel/duration";
 import type { Goal } from "../kernel/model";
 import type { HarnessName } from "../kernel/names";
@@ -17,6 +17,7 @@ import { replaceFile } from "../store/files";
 import type { Workspace } from "../store/workspace";
 import { type ByHarness, findHarnesses } from "./discovery";
 import type { Agent, AgentJob, Host } from "./host";
+import { onlyLooks, withoutLevelAdvice } from "./permission";
 import { Transcript } from "./transcript";
 
 export interface AgentSettings {
@@ -91,7 +92,9 @@ async function runAgent(setup: Setup, program: string, job: AgentJob): Promise<T
   });
   try {
     const launch = await prepare(setup, program, job, scratchDir);
-    const stdout = readLines((line) => transcript.add(launch.read(line)));
+    const add = (events: readonly HarnessEvent[]): void =>
+      transcript.add(onlyLooks(setup.goal, job.turn) ? events.map(withoutLevelAdvice) : events);
+    const stdout = readLines((line) => add(launch.read(line)));
     const stderr = readLines((line) => transcript.addStderr(line));
     const exit = await runGuarded({
       ...launch,
@@ -105,7 +108,7 @@ async function runAgent(setup: Setup, program: string, job: AgentJob): Promise<T
     stdout.end();
     stderr.end();
     const cutShort = job.signal.aborted || exit.timedOut;
-    transcript.add(launch.finish().filter(({ type }) => !(cutShort && type === "failure")));
+    add(launch.finish().filter(({ type }) => !(cutShort && type === "failure")));
     const { tokens, usd, denied } = transcript;
     return {
       ...endingOf(harness, job, exit, transcript),
@@ -166,10 +169,11 @@ function endingOf(
     };
   }
   if (failure) {
-    const advice = failure.cause === "logged_out" ? ` ${harnesses[harness].loginAdvice}` : "";
+    const said = oneLine(failure.text, 400);
+    const advised = `${said.replace(/\.$/, "")}. ${harnesses[harness].loginAdvice}`;
     return {
       ending: failure.cause,
-      detail: oneLine(failure.text, 400) + advice,
+      detail: failure.cause === "logged_out" ? advised : said,
       resetsAt: failure.resetsAt,
     };
   }

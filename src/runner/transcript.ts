@@ -83,7 +83,7 @@ export class Transcript {
     const shown =
       this.loggedChars < MAX_LOG_CHARS ? text : `${text}\n(Further output is not shown.)`;
     // Indented, so that nothing an agent prints can pass for one of LoopX's own verdicts.
-    this.say(tone, tone === "step" ? shown : shown.replace(/^(?=.)/gm, "  "));
+    this.say(tone, tone === "step" ? shown : shown.replace(/(^|\n)(?=[^\n])/g, "$1  "));
     try {
       writeSync(this.log, `${tone === "step" ? "> " : ""}${visible(shown)}\n`);
     } catch {

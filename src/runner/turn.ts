@@ -1,7 +1,7 @@
 import { harnesses } from "../harness";
 import type { PermissionLevel } from "../harness/harness";
 import { formatDuration } from "../kernel/duration";
-import type { Goal, State, Turn, TurnResult } from "../kernel/model";
+import type { State, Turn, TurnResult } from "../kernel/model";
 import { Refusal } from "../kernel/refusal";
 import { type Ending, isProgress, settleTurn, type TurnReport } from "../kernel/rules/settle";
 import { launchTurn } from "../kernel/rules/start";
@@ -13,6 +13,7 @@ import { dollars } from "../kernel/views/quota";
 import { type TurnView, turnView } from "../kernel/views/turn";
 import { type Choice, chooseTurn, type Wish } from "./choice";
 import { type Agent, type AgentJob, HANGUP, type Host } from "./host";
+import { onlyLooks } from "./permission";
 import { runCheck, tick } from "./probes";
 
 export interface TurnOptions extends Wish {
@@ -89,7 +90,7 @@ export async function runTurn(
   const stopping = new AbortController();
   const signal = AbortSignal.any([outer, stopping.signal]);
   const unwatch = store.watch(() => mustStop(host, turn) && stopping.abort());
-  const permission = permissionFor(goal, turn, options.permission);
+  const permission = onlyLooks(goal, turn) ? "read-only" : options.permission;
   const job = { turn, packet, permission, limitMs, signal };
   const report = await work(host, agent, job).finally(unwatch);
 
@@ -98,11 +99,11 @@ export async function runTurn(
     if (draft.state.turns.has(turn.id)) {
       return settleTurn(draft, turn.id, { ...report, failoverTo: cannotGoOn ? failoverTo : null });
     }
-    const message = `Turn ${turn.id} was settled as lost while it ran.`;
+    const message = `Turn ${turn.id} was settled as lost while it ran, or .loopx/ was removed or replaced.`;
     throw new Refusal(
       "turn_ended",
       message,
-      "Its changes are still in the working tree. Run again.",
+      "Its changes are still in the working tree. See `loopx status`.",
     );
   });
   announce(host, turn, result);
@@ -142,13 +143,6 @@ function mustStop(host: Host, { id }: Turn): boolean {
     // With the journal unreadable, neither a Stop nor the turn's result could be recorded.
     return true;
   }
-}
-
-/** Nothing is changed before the owner has seen a plan, or by a monitor. */
-function permissionFor(goal: Goal, { subject }: Turn, chosen: PermissionLevel): PermissionLevel {
-  const onlyLooks =
-    subject.kind === "monitor" || (subject.kind === "replan" && goal.plan === "none");
-  return onlyLooks ? "read-only" : chosen;
 }
 
 function describeSubject(state: State, { subject, goalId }: Turn): string {
