@@ -16,13 +16,14 @@ type Fold<E> = (state: State, event: E, at: number) => unknown;
 type Folds<E extends events.Event> = { [T in E["type"]]: Fold<Extract<E, { type: T }>> };
 
 const GOAL_FOLDS: Folds<events.GoalEvent> = {
-  goal_added: (state, { goalId, settings }) =>
+  goal_added: (state, { goalId, settings, unreviewed }) =>
     state.goals.set(goalId, {
       ...settings,
       id: goalId,
       status: "active",
       plan: "none",
       proposedCriteria: [],
+      unreviewed,
       notes: [],
       alerts: [],
       decisions: [],
@@ -126,6 +127,7 @@ const GATE_FOLDS: Folds<events.GateEvent> = {
   gate_decided: (state, { gateId, status, choice, note }) => {
     const { goalId, kind, question, blocks } = getGate(state, gateId);
     state.gates.delete(gateId);
+    if (kind === "plan") patchGoal(state, goalId, () => ({ unreviewed: undefined }));
     // Only what tells an agent something is kept for its packets.
     if (kind !== "question" && status === "approved" && note === null) return;
     patchGoal(state, goalId, (goal) => ({

@@ -4,7 +4,7 @@ import type * as model from "./model";
 export type Event = GoalEvent | TodoEvent | GateEvent | TurnEvent | MonitorEvent | RunnerEvent;
 
 export type GoalEvent = { readonly goalId: string } & (
-  | { type: "goal_added"; settings: model.GoalSettings }
+  | { type: "goal_added"; settings: model.GoalSettings; unreviewed?: boolean }
   | { type: "goal_edited"; changes: Partial<model.GoalSettings> }
   | { type: "goal_status_set"; status: model.Goal["status"] }
   | { type: "plan_set"; plan: model.Goal["plan"]; proposedCriteria: readonly model.Criterion[] }

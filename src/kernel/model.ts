@@ -90,6 +90,8 @@ export interface Goal extends GoalSettings {
   /** An agent's first plan is "proposed" until the owner has reviewed it. */
   readonly plan: "none" | "proposed" | "approved";
   readonly proposedCriteria: readonly Criterion[];
+  /** An agent added the goal itself, and the owner has not yet decided on it. */
+  readonly unreviewed?: boolean;
   readonly notes: readonly Note[];
   readonly alerts: readonly Alert[];
   readonly decisions: readonly GateDecision[];
@@ -343,6 +345,7 @@ export interface Denial {
 export interface MonitorDefinition {
   readonly id: string;
   readonly goalId: string;
+  readonly addedBy: string;
   readonly name: string;
   readonly schedule: { readonly everyMs: number } | { readonly cron: string };
   /** Exactly one of the two is set. */

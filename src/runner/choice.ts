@@ -6,6 +6,8 @@ import { reservedFor } from "../kernel/rules/standing";
 import { getGoal, getTodo } from "../kernel/state";
 import type { Host } from "./host";
 
+type Finder = Pick<Host, "installedHarnesses">;
+
 export interface Wish {
   readonly goalId?: string;
   readonly todoId?: string;
@@ -26,17 +28,25 @@ export interface Choice extends Decision {
 }
 
 /** Which harness should take which goal next. It only proposes: the turn's own commit decides. */
-export async function chooseTurn(host: Host, context: Context, wish: Wish): Promise<Choice> {
+export async function chooseTurn(host: Finder, context: Context, wish: Wish): Promise<Choice> {
   const choices: Choice[] = [];
+  let lackOfHarness: Refusal | undefined;
   for (const goal of goalsToAsk(context.state, wish)) {
-    const choice = await chooseFor(host, context, goal, wish);
-    if (choice.agent) return choice;
-    choices.push(choice);
+    try {
+      const choice = await chooseFor(host, context, goal, wish);
+      if (choice.agent) return choice;
+      choices.push(choice);
+    } catch (error) {
+      // One goal's missing harness must not keep the other goals from their turns.
+      if (!(error instanceof Refusal)) throw error;
+      lackOfHarness ??= error;
+    }
   }
+  if (lackOfHarness) throw lackOfHarness;
   return bestOf(choices);
 }
 
-async function chooseFor(host: Host, context: Context, goal: Goal, wish: Wish): Promise<Choice> {
+async function chooseFor(host: Finder, context: Context, goal: Goal, wish: Wish): Promise<Choice> {
   const question = { goalId: goal.id, todoId: wish.todoId };
   const anyone = shouldRun(context, question);
   if (!anyone.subject) return anyone;
@@ -58,7 +68,7 @@ async function chooseFor(host: Host, context: Context, goal: Goal, wish: Wish): 
 
 /** A handoff's receiver goes first, unless the owner has named harnesses and it is not among them. */
 async function candidatesFor(
-  host: Host,
+  host: Finder,
   context: Context,
   { goalId, subject }: Decision,
   wish: Wish,
@@ -83,6 +93,6 @@ async function candidatesFor(
 }
 
 /** One harness alone: failing over to a vendor that the owner never chose would be a surprise. */
-async function defaultHarness(host: Host, goal: Goal): Promise<HarnessName[]> {
+async function defaultHarness(host: Finder, goal: Goal): Promise<HarnessName[]> {
   return goal.agentCommand === null ? (await host.installedHarnesses()).slice(0, 1) : ["shell"];
 }

@@ -35,7 +35,7 @@ export function scriptedAgent(world: World, host: Host): Agent {
     if (trouble !== "none") return inTrouble(world, trouble);
     world.coverage.saw(`agent: ${temper}`);
     const overruns = random.chance(0.03);
-    const activeMs = overruns ? limitMs : random.between(MINUTE, 20 * MINUTE);
+    const activeMs = overruns ? limitMs : 2 * random.between(MINUTE, 10 * MINUTE);
     const tokens = random.between(5, 90) * 1000;
     const cost = { activeMs, tokens, usd: turn.harness === "codex" ? null : tokens / 64_000 };
     const actor: Actor = { kind: "agent", id: turn.agentId, turnId: turn.id, because: "of MCP" };

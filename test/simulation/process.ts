@@ -64,6 +64,7 @@ export class FakeProcess implements Host {
     return this.turnId !== null;
   }
 
+  /** Ends the current sleep, or else the next one. */
   wake(): void {
     this.sleeper.abort(WAKE);
   }
@@ -73,12 +74,12 @@ export class FakeProcess implements Host {
   /** Sleeps for all the time asked, so a wake that the loop forgot is not made up for. */
   async sleep(ms: number, signal: AbortSignal): Promise<void> {
     if (signal.aborted) return;
-    const sleeper = new AbortController();
-    this.sleeper = sleeper;
+    const { sleeper } = this;
     const wake = (): void => sleeper.abort(WAKE);
     signal.addEventListener("abort", wake);
     await this.world.clock.wait(ms, sleeper.signal);
     signal.removeEventListener("abort", wake);
+    this.sleeper = new AbortController();
   }
 
   async runCommand(command: string, { signal, env }: CommandOptions): Promise<Observation> {

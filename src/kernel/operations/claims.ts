@@ -14,7 +14,7 @@ import { refusalToRun } from "../views/decision";
 import * as field from "./fields";
 import { writeNote } from "./notes";
 import { operation, unclosedTodo } from "./operation";
-import { alreadyClaimed } from "./planning";
+import { alreadyClaimed, requireAgentMayChange } from "./planning";
 
 const target = { goal_id: field.goalId, todo_id: field.id };
 
@@ -143,6 +143,8 @@ export const completeTodo = operation({
     if (holder?.runner && !ownTurnOn(draft, todo)) throw stillRunning(holder, todo);
     refuseIfHeldBack(draft, todo);
     const awaitsCheck = todo.completion !== undefined && !holder;
+    // The owner may have set the todo aside since the turn began.
+    if (ownTurnOn(draft, todo)) requireAgentMayChange(draft, todo);
     const turn = draft.actor.kind === "agent" && !awaitsCheck ? claim(draft, todo) : null;
     const by = turn?.agentId ?? draft.actorName;
     draft.emit({ type: "completion_reported", todoId: todo.id, by, text: input.evidence });

@@ -72,8 +72,8 @@ export const rejectGate = operation({
     const effect = rejectionPreview(draft.state, gate);
     if (input.dry_run) return { message: `Rejecting ${gate.id} ${effect}`, gate_id: gate.id };
     const note = input.note ?? null;
-    draft.emit({ type: "gate_decided", gateId: gate.id, status: "rejected", choice: null, note });
     const goal = getGoal(draft.state, gate.goalId);
+    draft.emit({ type: "gate_decided", gateId: gate.id, status: "rejected", choice: null, note });
     ON_REJECT[gate.kind](draft, gate, goal);
     if (gate.kind !== "command" && gate.kind !== "breaker" && goal.status !== "done") {
       const text = `The owner rejected ${gate.id}: ${oneLine(gate.question)} ${note ?? ""}`;
@@ -108,15 +108,19 @@ const ON_APPROVE: Record<GateKind, Effect> = {
 
 const ON_REJECT: Record<GateKind, Effect> = {
   question: (draft, gate) => cancel(draft, gate, gate.blocks),
-  plan(draft, gate, { id: goalId }) {
+  plan(draft, gate, { id: goalId, unreviewed }) {
     const proposed = ofGoal(draft.state.todos, goalId).filter(({ addedBy }) => addedBy !== "owner");
     cancel(
       draft,
       gate,
       proposed.map(({ id }) => id),
     );
-    for (const { id } of liveMonitors(draft.state, goalId)) endMonitor(draft, gate, id);
+    for (const { id, addedBy } of liveMonitors(draft.state, goalId)) {
+      if (addedBy !== "owner") endMonitor(draft, gate, id);
+    }
     draft.emit({ type: "plan_set", goalId, plan: "none", proposedCriteria: [] });
+    // Saying no to an agent's own goal must not set it planning, on a quota of its own.
+    if (unreviewed) draft.emit({ type: "goal_status_set", goalId, status: "paused" });
   },
   command: dropCommand,
   signoff() {},

@@ -57,8 +57,9 @@ export const addGoal = operation({
     const defaults = { ...DEFAULT_SETTINGS, objective: input.objective };
     const settings = { ...defaults, ...changesTo(defaults, input) };
     allowCommands(draft, input);
-    draft.emit({ type: "goal_added", goalId, settings });
-    if (draft.actor.kind === "owner") return { message: `Added goal ${goalId}.`, goal_id: goalId };
+    const unreviewed = draft.actor.kind !== "owner";
+    draft.emit({ type: "goal_added", goalId, settings, unreviewed });
+    if (!unreviewed) return { message: `Added goal ${goalId}.`, goal_id: goalId };
     // A new goal brings a new quota, so an agent's waits for the owner's review.
     draft.emit({ type: "plan_set", goalId, plan: "proposed", proposedCriteria: [] });
     return {

@@ -102,6 +102,7 @@ function define(
   return {
     id: draft.nextId("M"),
     goalId: goal.id,
+    addedBy: draft.actorName,
     name: input.name,
     schedule,
     command,

@@ -153,6 +153,13 @@ describe("completion", () => {
     ]);
   });
 
+  test.each(["blocked", "deferred"])("is refused once the owner has %s the todo", (status) => {
+    const kernel = Kernel.with(["One"]);
+    const agent = kernel.launch();
+    kernel.owner(op.updateTodo, { ...T1, status });
+    expect(kernel.refusal(agent, op.completeTodo, done)).toBe("owner_only");
+  });
+
   test("that a crash left unchecked is checked next, with no new turn", () => {
     const kernel = Kernel.with([{ check: "npm test" }]);
     kernel.as(kernel.launch(), op.completeTodo, done);

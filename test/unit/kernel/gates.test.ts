@@ -154,6 +154,30 @@ describe("a plan", () => {
     expect(kinds(kernel)).toEqual(["plan"]);
   });
 
+  test("when rejected, ends the agent's monitors and keeps the owner's", () => {
+    const kernel = planned();
+    const monitor = { name: "CI", every: "5m", command: "ci" };
+    for (const actor of [bob, OWNER]) kernel.as(actor, op.addMonitor, monitor);
+    kernel.owner(op.rejectGate);
+    expect([...kernel.store.state.monitors.values()].map(({ live }) => live)).toEqual([
+      false,
+      true,
+    ]);
+  });
+
+  test("for an agent's own goal pauses it when rejected, unless it was approved before", () => {
+    const [refused, approved] = [new Kernel(), new Kernel()];
+    for (const kernel of [refused, approved])
+      kernel.as(bob, op.addGoal, { goal_id: "g", objective: "More" });
+    approved.owner(op.approveGate);
+    approved.turn([proposal]);
+    for (const kernel of [refused, approved]) kernel.owner(op.rejectGate);
+    expect([refused.says(), approved.says()]).toEqual([
+      "paused goal_paused",
+      "replan plan_invalidated",
+    ]);
+  });
+
   test("is not needed for the owner's todos, but is for an agent's new goal", () => {
     const kernel = Kernel.with(["One"]);
     kernel.as(bob, op.addGoal, { goal_id: "mine", objective: "More quota" });
