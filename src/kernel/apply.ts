@@ -191,6 +191,9 @@ const RUNNER_FOLDS: Folds<events.RunnerEvent> = {
   backoff_ended: (state, { harness }) => state.backoffs.delete(harness),
   autopilot_started: (state, { autopilot }) => state.autopilots.set(autopilot.runner.id, autopilot),
   autopilot_stopped: (state, { runnerId }) => state.autopilots.delete(runnerId),
+  stop_recorded: (state) => {
+    state.lastStopSeq = state.seq;
+  },
 };
 
 const FOLDS: Folds<events.Event> = {

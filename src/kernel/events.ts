@@ -74,7 +74,8 @@ export type RunnerEvent =
   | { type: "backoff_started"; backoff: model.Backoff }
   | { type: "backoff_ended"; harness: string }
   | { type: "autopilot_started"; autopilot: model.Autopilot }
-  | { type: "autopilot_stopped"; runnerId: string };
+  | { type: "autopilot_stopped"; runnerId: string }
+  | { type: "stop_recorded" };
 
 export interface Commit {
   readonly seq: number;

@@ -4,6 +4,8 @@
 export interface State {
   /** The sequence number of the last commit applied. */
   seq: number;
+  /** The commit of the owner's last Stop, which a runner heeds even before its turn begins. */
+  lastStopSeq?: number;
   /** How many ids of each prefix have been given out. */
   counters: Record<IdPrefix, number>;
   goals: Map<string, Goal>;

@@ -26,7 +26,7 @@ export function emptyState(): State {
 
 export function copyState(state: State): State {
   return {
-    seq: state.seq,
+    ...state,
     counters: { ...state.counters },
     goals: new Map(state.goals),
     todos: new Map(state.todos),

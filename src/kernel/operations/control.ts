@@ -10,6 +10,7 @@ export const stop = operation({
   ownerOnly: "stop turns and autopilot",
   input: z.strictObject({}),
   rule(draft) {
+    draft.emit({ type: "stop_recorded" });
     const autopilots = [...draft.state.autopilots.keys()];
     for (const runnerId of autopilots) draft.emit({ type: "autopilot_stopped", runnerId });
     const turns = [...draft.state.turns.values()].filter(({ runner }) => runner !== null);
@@ -20,8 +21,12 @@ export const stop = operation({
       draft.emit({ type: "turn_renewed", turnId: id, expiresAt: deadline });
     }
     const stopping = [...turns.map(({ id }) => `turn ${id}`), ...autopilots.map(() => "autopilot")];
+    const otherwise =
+      draft.state.probes.size > 0
+        ? "No turn will follow the running check."
+        : "Nothing is running.";
     return {
-      message: stopping.length > 0 ? `Stopping ${stopping.join(" and ")}.` : "Nothing is running.",
+      message: stopping.length > 0 ? `Stopping ${stopping.join(" and ")}.` : otherwise,
       turn_ids: turns.map(({ id }) => id),
     };
   },

@@ -139,6 +139,14 @@ describe("a launched turn", () => {
   });
 });
 
+test("a Stop is stored even with no turn running, for a runner that is about to start one", () => {
+  const kernel = Kernel.with(["One"]);
+  kernel.owner(op.stop);
+  const { seq } = kernel.store.state;
+  kernel.owner(op.addNote, { text: "Any later commit." });
+  expect(kernel.store.state.lastStopSeq).toBe(seq);
+});
+
 describe("completion", () => {
   test.each([
     [{}, true, "completed", "done", "claimed"],
