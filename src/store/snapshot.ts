@@ -6,7 +6,7 @@ import { replaceFile } from "./files";
 import { hashOf } from "./line";
 
 /** Raise this whenever `State` changes shape: older snapshots are then ignored and rebuilt. */
-const LAYOUT = "loopx-snapshot-2";
+const LAYOUT = "loopx-snapshot-3";
 const CHUNK_BYTES = 256 * 1024;
 
 interface Stored extends Omit<Cursor, "bytesRead"> {

@@ -1,7 +1,8 @@
 import { readFileSync, realpathSync, unwatchFile, watchFile } from "node:fs";
 import { dirname, join } from "node:path";
 import { allowedBy } from "../kernel/allowances";
-import { decide, type Rule } from "../kernel/decide";
+import { decide, type Rule, upToDate } from "../kernel/decide";
+import { Draft } from "../kernel/draft";
 import type { Actor, Allowance, Context, PollRecord, State } from "../kernel/model";
 import { History } from "../kernel/views/history";
 import { readAllowances, recordAllowance } from "../machine/allowances";
@@ -66,7 +67,14 @@ export class Workspace implements Store {
 
   history(): History {
     const history = new History();
-    this.journal.replay({ event: (state, event, commit) => history.record(state, event, commit) });
+    const state = this.journal.replay({
+      event: (before, event, commit) => history.record(before, event, commit),
+    });
+    // A turn whose holder is gone shows as lost before anyone has committed that.
+    const current = upToDate(this.contextOf(state));
+    for (const event of current instanceof Draft ? current.events : []) {
+      if (event.type === "turn_settled") history.settle(state, event);
+    }
     return history;
   }
 

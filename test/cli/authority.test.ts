@@ -122,4 +122,8 @@ test("a goal of its own gives an agent no fresh quota", async () => {
   await agent.ok(...words("connect --objective Again --goal-id again"));
   await agent.ok(...words("todo add Port --goal-id again"));
   expect(await agent.json(...words("todo claim T2"))).toMatchObject({ reason_code: "plan_gate" });
+  expect((await project.ok("gate", "reject")).message).toContain("pauses the goal");
+  expect(await agent.ok(...words("quota should-run --goal-id again"))).toMatchObject({
+    decision: "paused",
+  });
 });

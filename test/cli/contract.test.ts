@@ -190,13 +190,14 @@ describe("should-run", () => {
     for (const { stdout } of answers) expect(Buffer.byteLength(stdout)).toBeLessThan(1000);
   });
 
-  test("writes nothing, even when it finds that a claim has lapsed", async () => {
+  test("writes nothing, like every reader, even when a claim has lapsed", async () => {
     const project = await useGoal("Port");
     await run(project, "goal edit --turn-timeout 1ms");
     await run(project, "todo claim T1 --agent-id gone");
     const scratch = dirname(project.root);
     const before = filesIn(scratch);
     expect(await run(project, "quota should-run")).toMatchObject({ decision: "run" });
+    expect((await run(project, "turn list")).turns).toMatchObject([{ outcome: "lost" }]);
     expect(filesIn(scratch)).toEqual(before);
   });
 

@@ -1,6 +1,6 @@
 import { isoTime } from "../duration";
 import type { Gate, GateKind, State } from "../model";
-import { getTodo, isClosed } from "../state";
+import { getGoal, getTodo, isClosed } from "../state";
 import { listSome } from "../text";
 
 export interface GateView {
@@ -49,7 +49,10 @@ const REJECTIONS: Record<Exclude<GateKind, "question">, string> = {
 };
 
 /** Completes "Rejecting …". */
-export function rejectionPreview(state: State, { kind, blocks }: Gate): string {
+export function rejectionPreview(state: State, { kind, goalId, blocks }: Gate): string {
+  if (kind === "plan" && getGoal(state, goalId).unreviewed) {
+    return "cancels the proposed todos and monitors, and pauses the goal.";
+  }
   if (kind !== "question") return REJECTIONS[kind];
   const open = blocks.filter((id) => !isClosed(getTodo(state, id)));
   return `cancels ${open.length > 0 ? listSome(open, 20) : "no todo"} and asks for a replan.`;

@@ -37,7 +37,7 @@ export class History {
         turnView({ ...event.turn, startedAt: at, startedSeq: seq }, null),
       );
     } else if (event.type === "turn_settled") {
-      this.turns.set(event.turnId, turnView(getTurn(state, event.turnId), event.result));
+      this.settle(state, event);
     } else if (event.type === "gate_opened") {
       this.gates.set(event.gate.id, gateView(state, { ...event.gate, openedAt: at }));
     } else if (event.type === "gate_decided") {
@@ -58,6 +58,10 @@ export class History {
     if (text === null) return;
     const entry = { seq, at: isoTime(at), actor, goal_id: goalOf(state, event), type: event.type };
     this.entries.push({ ...entry, text: oneLine(text, 300) });
+  }
+
+  settle(state: State, { turnId, result }: Extract<Event, { type: "turn_settled" }>): void {
+    this.turns.set(turnId, turnView(getTurn(state, turnId), result));
   }
 
   private close(gateId: string, decision: Partial<GateView>): void {
@@ -108,6 +112,7 @@ const DESCRIBERS: Describers = {
   monitor_ended: ({ monitorId, reason }) => `Monitor ${monitorId} ended: ${reason}`,
   command_allowed: ({ allowance }) =>
     `${allowance.kind === "revoked" ? "Revoked" : "Allowed"}: ${allowance.command}`,
+  stop_recorded: () => "Stop was requested",
   autopilot_started: () => "Autopilot started",
   autopilot_stopped: () => "Autopilot stopped",
 };
