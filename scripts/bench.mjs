@@ -7,6 +7,7 @@ import { rootDir } from "./lib/paths.mjs";
 import { runNode } from "./lib/run.mjs";
 
 const TODOS = 1000;
+const LONG_HISTORY_MB = 10;
 const ROUNDS = 41;
 const APPROVALS = 9;
 const MAX_RATIO = 2.5;
@@ -28,10 +29,13 @@ for (const tool of ["systemd-inhibit", "caffeinate"]) {
 
 try {
   cpSync(join(rootDir, "dist"), dirname(cli), { recursive: true });
-  const [reading, writing, flying] = await seedProjects(["reading", "writing", "flying"]);
-  const [bare, shouldRun, add] = interleave([
+  const { reading, writing, flying, uncached, aged } = await seedProjects();
+  const ask = (cwd) => () => node(cwd, cli, "quota", "should-run", "--format", "json");
+  const [bare, shouldRun, withoutSnapshot, withHistory, add] = interleave([
     () => node(reading, "-e", "0"),
-    () => node(reading, cli, "quota", "should-run", "--format", "json"),
+    ask(reading),
+    ask(uncached),
+    ask(aged),
     () => node(writing, cli, "todo", "add", "One more", "--format", "json"),
   ]);
   const resumes = await resumeDelays(flying);
@@ -41,6 +45,8 @@ try {
 Medians of ${ROUNDS} interleaved runs, at ${TODOS} todos:
   node -e 0   ${ratio(bare)}
   should-run  ${ratio(shouldRun)} (limit ${MAX_RATIO}x)
+    with the snapshot deleted  ${ratio(withoutSnapshot)}
+    with ${LONG_HISTORY_MB} MB more history    ${ratio(withHistory)}
   todo add    ${ratio(add)}
 From an approval to the next agent's first output, over ${APPROVALS} approvals:
   median ${median(resumes)} ms, slowest ${slowest} ms (limit ${MAX_RESUME_MS} ms)`);
@@ -56,14 +62,19 @@ function node(cwd, ...args) {
 }
 
 /** One commit a todo, then as many more as can follow a snapshot: the slowest case to read. */
-async function seedProjects(names) {
+async function seedProjects() {
   const contents = `
-    import { addGoal, addTodo, updateTodo } from "./src/kernel/operations";
+    import { addClaimedEvidence, addGoal, addTodo, updateTodo } from "./src/kernel/operations";
     import { OWNER } from "./src/kernel/state";
     import { Workspace } from "./src/store/workspace";
     const workspace = new Workspace(".");
     const commit = (operation, input) => workspace.commit(OWNER, operation.ruleFor(input));
     (async () => {
+      if (process.argv[2] === "age") {
+        const text = "x".repeat(4000);
+        for (let n = 0; n < ${LONG_HISTORY_MB} * 250; n += 1) await commit(addClaimedEvidence, { text });
+        return;
+      }
       await commit(addGoal, { objective: "Move the API to v2" });
       for (let n = 1; n <= ${TODOS}; n += 1) {
         const text = "Port route " + n + " to the v2 API, and keep its old tests passing";
@@ -79,12 +90,16 @@ async function seedProjects(names) {
     platform: "node",
     outfile,
   });
-  const [first, ...copies] = names.map((name) => join(scratch, name));
+  const names = ["reading", "writing", "flying", "uncached", "aged"];
+  const projects = Object.fromEntries(names.map((name) => [name, join(scratch, name)]));
+  const [first, ...copies] = Object.values(projects);
   mkdirSync(first);
   execFileSync("git", ["init", "--quiet"], { cwd: first, env });
   node(first, outfile);
   for (const copy of copies) cpSync(first, copy, { recursive: true });
-  return [first, ...copies];
+  rmSync(join(projects.uncached, ".loopx", "snapshot.json"));
+  node(projects.aged, outfile, "age");
+  return projects;
 }
 
 /** Taking turns spreads whatever else the machine is doing evenly over the jobs. */
