@@ -42,11 +42,12 @@ export class Clock {
     return new Promise(setImmediate);
   }
 
-  /** Fires the next timer, and returns once everything that it set off is waiting again. */
+  /** Fires the next instant's timers, and returns once all that they set off is waiting again. */
   async step(): Promise<void> {
     const next = this.timers.reduce((first, timer) => (timer.at < first.at ? timer : first));
     this.awakeMs = next.at;
     next.fire();
     await this.settle();
+    if (this.timers.some(({ at }) => at === this.awakeMs)) await this.step();
   }
 }
