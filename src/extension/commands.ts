@@ -14,6 +14,9 @@ const targetSchema = z.object({
   goal_id: text,
   todo_id: text,
   gate_id: text,
+  turn_id: text,
+  /** The todo that a moved one goes in front of. */
+  before: text,
   note_id: text,
   alert_id: text,
   monitor_id: text,
@@ -55,7 +58,7 @@ export class Commands implements vscode.Disposable {
     if (!vscode.workspace.isTrusted && !HARMLESS.has(name)) {
       const next = "Trust it with the command Workspaces: Manage Workspace Trust.";
       throw new Refusal(
-        "owner_only",
+        "untrusted_workspace",
         "LoopX runs and changes nothing in an untrusted workspace.",
         next,
       );

@@ -386,6 +386,8 @@ export interface PollRecord {
   readonly unchangedPolls: number;
   /** Stretches in which polls were due and nothing ran them. */
   readonly gaps: readonly { readonly from: number; readonly to: number }[];
+  /** The numbers that its command has printed, oldest first, for plotting. */
+  readonly samples?: readonly (readonly [at: number, value: number])[];
 }
 
 export interface Probe {

@@ -2,7 +2,7 @@ import type { Draft } from "../kernel/draft";
 import { isoTime } from "../kernel/duration";
 import type { Actor, Changes, CommandVerdict } from "../kernel/model";
 import { outdateAcceptance } from "../kernel/rules/effects";
-import { observe } from "../kernel/rules/monitors";
+import { numberIn, observe } from "../kernel/rules/monitors";
 import { type DueProbe, dueProbes, treeHolder } from "../kernel/rules/probes";
 import { isGone, recover } from "../kernel/rules/recovery";
 import { recordPoll } from "../kernel/rules/schedule";
@@ -152,5 +152,6 @@ async function poll(host: Host, monitorId: string, signal: AbortSignal): Promise
   }));
   if (result === null) return;
   for (const text of news) host.say("warning", text);
-  host.store.savePolls(monitorId, recordPoll(monitor, previous, { startedAt, endedAt, result }));
+  const polled = { startedAt, endedAt, result, value: numberIn(seen.stdout) };
+  host.store.savePolls(monitorId, recordPoll(monitor, previous, polled));
 }

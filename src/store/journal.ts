@@ -55,6 +55,22 @@ export class Journal {
     return this.readFrom(() => startCursor(), visitor).state;
   }
 
+  /** The newest commit, as a place to `follow` from. */
+  head(): Cursor {
+    return this.catchUp({});
+  }
+
+  /** Visits the events after `from`. Null, with none visited, if that commit is no longer there. */
+  follow(from: Cursor, visit: NonNullable<Visitor["event"]>): Cursor | null {
+    let holds = from.lineEnd === 0;
+    const startAt = (fd: number): Cursor => {
+      holds = isAtItsOffset(fd, from);
+      return holds ? from : startCursor();
+    };
+    const cursor = this.readFrom(startAt, { event: (...seen) => holds && visit(...seen) });
+    return holds ? cursor : null;
+  }
+
   /** Commits what `propose` makes of the latest state, asking again if another writer wins. */
   async commit(propose: (state: State) => Proposal): Promise<void> {
     for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt += 1) {

@@ -65,16 +65,22 @@ function read({ when, reading: previous }: Monitor, seen: Observation): Reading 
     const summary = `the output changed to "${oneLine(stdout, 120)}".`;
     return { reading: seen.digest, fires: previous !== null, summary };
   }
-  const last = stdout.trim().split("\n").at(-1)?.trim() ?? "";
-  const number = /^([-+]?\d*\.?\d+(?:e[-+]?\d+)?)\s*%?$/i.exec(last)?.[1];
-  if (number === undefined) {
+  const value = numberIn(stdout);
+  if (value === null) {
+    const last = stdout.trim().split("\n").at(-1) ?? "";
     return {
       problem: `its last line must be a plain number such as 2.5, not "${oneLine(last, 60)}".`,
     };
   }
-  const value = Number(number);
   const fires = when.kind === "above" ? value > when.threshold : value < when.threshold;
   return { reading: String(fires), fires, summary: `${value} is ${when.kind} ${when.threshold}.` };
+}
+
+/** The plain number, such as 2.5 or 40%, that is the whole last line of a command's output. */
+export function numberIn(output: string): number | null {
+  const last = output.trim().split("\n").at(-1)?.trim() ?? "";
+  const number = /^([-+]?\d*\.?\d+(?:e[-+]?\d+)?)\s*%?$/i.exec(last)?.[1];
+  return number === undefined ? null : Number(number);
 }
 
 function titleOf({ id, name }: Monitor): string {

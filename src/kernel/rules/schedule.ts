@@ -5,6 +5,7 @@ import type { Monitor, PollRecord } from "../model";
 const POLLS_BEFORE_SLOWING = 3;
 const MAX_SLOWDOWN = 4;
 const KEPT_GAPS = 10;
+const KEPT_SAMPLES = 240;
 
 /** Null if a cron schedule is malformed or never occurs again. Cron uses the local time zone. */
 export function nextOccurrence(schedule: Monitor["schedule"], after: number): number | null {
@@ -20,6 +21,8 @@ export interface Poll {
   readonly startedAt: number;
   readonly endedAt: number;
   readonly result: "changed" | "unchanged" | "broken";
+  /** The number that it printed, if it did. */
+  readonly value?: number | null;
 }
 
 /** The next poll counts from this one, so missed polls are shown as a gap and never caught up. */
@@ -35,7 +38,17 @@ export function recordPoll(monitor: Monitor, previous: PollRecord | null, poll: 
     nextAt: nextAfter(monitor, poll.endedAt, unchangedPolls),
     unchangedPolls,
     gaps: [...(previous?.gaps ?? []), ...gap].slice(-KEPT_GAPS),
+    samples: withSample(previous?.samples, poll),
   };
+}
+
+/** When full, every second one of the older half goes, so the plot still reaches back to the start. */
+function withSample(samples: PollRecord["samples"], poll: Poll): PollRecord["samples"] {
+  const { value, result, endedAt } = poll;
+  if (value == null || !Number.isFinite(value) || result === "broken") return samples;
+  const all = [...(samples ?? []), [endedAt, value] as const];
+  if (all.length <= KEPT_SAMPLES) return all;
+  return all.filter((_, index) => index >= KEPT_SAMPLES / 2 || index % 2 === 0);
 }
 
 /** A quiet watch slows down, up to a cap. A threshold or a cron schedule keeps its pace. */
