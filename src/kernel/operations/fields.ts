@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { maskSecrets } from "../../secrets/mask";
 import { DAY_MS, parseDuration } from "../duration";
 import { MAX_LIST_ITEMS, MAX_TEXT_CHARS } from "../limits";
 import { PRIORITIES } from "../model";
@@ -11,15 +12,22 @@ const string = z.string({
   error: ({ input }) => (input === undefined ? "is missing" : "must be text"),
 });
 
-export const text = string.check(
+const asTyped = string.check(
   z.trim(),
   z.minLength(1, "must not be empty"),
   z.maxLength(MAX_TEXT_CHARS, `must be at most ${MAX_TEXT_CHARS} characters`),
 );
 
+export const text = asTyped.check(z.overwrite(maskSecrets));
+
 /** The owner approves a command by reading it, so it may hold nothing that cannot be read. */
-export const command = text.check(
+export const command = asTyped.check(
   z.refine((value) => visible(value) === value, "must not contain control characters"),
+  // Masked, it would be another command.
+  z.refine(
+    (value) => maskSecrets(value) === value,
+    "must not hold a secret: read that from a variable or a file",
+  ),
 );
 
 export const id = text.check(z.toUpperCase());

@@ -1,6 +1,8 @@
 import type * as z from "zod/mini";
+import { maskSecrets } from "../../secrets/mask";
 import type { Rule } from "../decide";
 import type { Draft } from "../draft";
+import { MAX_TEXT_CHARS } from "../limits";
 import type { Actor, Goal, Todo } from "../model";
 import { Refusal } from "../refusal";
 import { getGoal, getTodo, isClosed, resolveGoal } from "../state";
@@ -70,7 +72,7 @@ function describeIssue(issue: z.core.$ZodIssue): string {
   const isNested = path.length > 2 || (path.length === 2 && lacksMessage);
   const field = isNested ? placeOf(path) : String(path[0] ?? "input").replaceAll("_", " ");
   const isShown = typeof input === "string" || typeof input === "number";
-  const value = isShown ? oneLine(String(input), 60) : "";
+  const value = isShown ? oneLine(maskSecrets(String(input).slice(0, MAX_TEXT_CHARS)), 60) : "";
   return `The ${field} ${lacksMessage ? shapeProblem : issue.message}${value && ` (got "${value}")`}.`;
 }
 
