@@ -1,5 +1,6 @@
 import { gateCommands } from "./commands/gates";
 import { goalCommands } from "./commands/goals";
+import { healthCommands } from "./commands/health";
 import { memoryCommands } from "./commands/memory";
 import { monitorCommands } from "./commands/monitors";
 import { quotaCommands } from "./commands/quota";
@@ -11,6 +12,7 @@ import { runProgram } from "./program";
 
 const commands = [
   ...workspaceCommands,
+  ...healthCommands,
   ...goalCommands,
   ...todoCommands,
   ...gateCommands,

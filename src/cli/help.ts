@@ -7,6 +7,7 @@ const SECTIONS: Readonly<Record<string, readonly string[]>> = {
   "Plan and write back:": ["goal", "todo", "replan", "handoff", "evidence", "note"],
   "Decide:": ["gate", "allow", "quota", "alert"],
   "Run:": ["run", "stop", "tick", "turn", "monitor", "harness", "review-packet", "mcp"],
+  "Keep and share:": ["doctor", "backup-state", "restore-state", "report"],
 };
 const ORDER = Object.values(SECTIONS).flat();
 

@@ -183,6 +183,9 @@ const MONITOR_FOLDS: Folds<events.MonitorEvent> = {
 };
 
 const RUNNER_FOLDS: Folds<events.RunnerEvent> = {
+  ids_skipped: (state, { prefix, through }) => {
+    state.counters[prefix] = through;
+  },
   // For the record only: what counts is the machine's own list, which a clone cannot bring along.
   command_allowed: () => undefined,
   probe_started: (state, { probe }) => state.probes.set(probe.subject, probe),
@@ -204,6 +207,8 @@ const FOLDS: Folds<events.Event> = {
   ...MONITOR_FOLDS,
   ...RUNNER_FOLDS,
 };
+
+export const EVENT_TYPES: ReadonlySet<string> = new Set(Object.keys(FOLDS));
 
 /** Ids name files too, so one that LoopX would not have given out is refused. */
 function takeId(state: State, prefix: IdPrefix, id: string): void {

@@ -68,6 +68,8 @@ export type MonitorEvent =
   | { type: "monitor_ended"; monitorId: string; reason: string };
 
 export type RunnerEvent =
+  /** Written by a repair, so that the ids of what it could not recover are not given out again. */
+  | { type: "ids_skipped"; prefix: model.IdPrefix; through: number }
   | { type: "command_allowed"; allowance: model.Allowance }
   | { type: "probe_started"; probe: model.Probe }
   | { type: "probe_ended"; subject: string }

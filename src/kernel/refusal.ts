@@ -41,6 +41,9 @@ export type RefusalCode =
   | "journal_damaged"
   | "newer_format"
   | "journal_busy"
+  | "no_backup"
+  | "backup_damaged"
+  | "would_overwrite"
   | "io_error"
   | "internal_error";
 

@@ -1,10 +1,17 @@
-import { createHash, type Hash } from "node:crypto";
-import { applyEvent } from "../kernel/apply";
+import { applyEvent, EVENT_TYPES } from "../kernel/apply";
 import type { Commit, Event } from "../kernel/events";
 import type { State } from "../kernel/model";
 import { Refusal } from "../kernel/refusal";
 import { copyState, emptyState } from "../kernel/state";
-import { decodeLine, FORMAT_VERSION, type StoredCommit, versionOf } from "./line";
+import { oneLine } from "../kernel/text";
+import {
+  decodeLine,
+  FORMAT_VERSION,
+  forEachLine,
+  isSeal,
+  laterVersionOf,
+  type StoredCommit,
+} from "./line";
 import type { Marker } from "./marker";
 
 /** The state after some commit, and where that commit's line lies in the journal. */
@@ -13,24 +20,17 @@ export interface Cursor {
   readonly hash: string;
   readonly lineStart: number;
   readonly lineEnd: number;
-  /** Has taken in every byte before `lineEnd`. It is shared, so copy it before use. */
-  readonly bytesRead: Hash;
 }
 
 export interface Visitor {
   /** Called with the state as it is before the event. */
   event?(state: State, event: Event, commit: Commit): void;
-  commit?(commit: StoredCommit): void;
+  /** Called with the state as it is after the commit, which later commits go on to change. */
+  commit?(commit: StoredCommit, line: string, state: State): void;
 }
 
 export function startCursor(): Cursor {
-  return {
-    state: emptyState(),
-    hash: "",
-    lineStart: 0,
-    lineEnd: 0,
-    bytesRead: createHash("sha256"),
-  };
+  return { state: emptyState(), hash: "", lineStart: 0, lineEnd: 0 };
 }
 
 /**
@@ -44,36 +44,39 @@ export function followChain(
   visitor: Visitor,
 ): Cursor {
   let cursor = from;
-  for (let start = 0, end = 0; start < tail.length; start = end + 1) {
-    const newline = tail.indexOf(0x0a, start);
-    end = newline === -1 ? tail.length : newline;
-    // Trimming drops the carriage returns and byte order mark that an editor may have added.
-    const line = tail.toString("utf8", start, end).trim();
-    if (line === "") continue;
-    if (versionOf(line) > FORMAT_VERSION) throw newerFormat(versionOf(line));
-    const commit = decodeLine(line);
+  forEachLine(tail, (line, start, end) => {
+    if (isSeal(line)) throw damaged("a repair or restore is under way, or was cut short");
+    const commit = readCommit(line);
     const { seq } = cursor.state;
-    if (!commit || commit.seq <= seq) continue;
+    if (!commit || commit.seq <= seq) return;
     if (commit.seq > seq + 1) throw damaged(`commit ${seq + 1} is missing or altered`);
     if (commit.prev !== cursor.hash)
       throw damaged(`commit ${commit.seq} does not follow commit ${seq}`);
     if (commit.seq === marker?.seq && commit.hash !== marker.hash) throw notAsAcknowledged(marker);
     const state = cursor === from ? copyState(from.state) : cursor.state;
     fold(state, commit, visitor);
-    cursor = {
-      ...from,
-      state,
-      hash: commit.hash,
-      lineStart: from.lineEnd + start,
-      lineEnd: from.lineEnd + end,
-    };
-  }
+    visitor.commit?.(commit, line, state);
+    const { lineEnd: offset } = from;
+    cursor = { state, hash: commit.hash, lineStart: offset + start, lineEnd: offset + end };
+  });
   const { seq } = cursor.state;
   if (marker && marker.seq > seq) throw damaged(`commit ${seq + 1} is missing or altered`);
   if (marker?.seq === seq && marker.hash !== cursor.hash) throw notAsAcknowledged(marker);
-  if (cursor === from) return from;
-  const followed = tail.subarray(0, cursor.lineEnd - from.lineEnd);
-  return { ...cursor, bytesRead: from.bytesRead.copy().update(followed) };
+  return cursor;
+}
+
+/** Like `decodeLine`, but refuses what a later LoopX wrote: taking that for damage would lose it. */
+export function readCommit(line: string): StoredCommit | null {
+  const version = laterVersionOf(line);
+  if (version !== null)
+    throw newerFormat(`format ${version}; this LoopX reads up to ${FORMAT_VERSION}`);
+  const commit = decodeLine(line);
+  for (const event of commit?.events ?? []) {
+    if (typeof event?.type !== "string") return null;
+    if (!EVENT_TYPES.has(event.type))
+      throw newerFormat(`the event ${oneLine(event.type, 40)}, which this LoopX does not know`);
+  }
+  return commit;
 }
 
 function fold(state: State, commit: StoredCommit, visitor: Visitor): void {
@@ -86,7 +89,6 @@ function fold(state: State, commit: StoredCommit, visitor: Visitor): void {
   } catch (error) {
     throw damaged(`commit ${commit.seq} makes no sense (${Refusal.from(error).message})`);
   }
-  visitor.commit?.(commit);
 }
 
 function notAsAcknowledged({ seq }: Marker): Refusal {
@@ -97,11 +99,11 @@ function damaged(cause: string): Refusal {
   return new Refusal(
     "journal_damaged",
     `.loopx/journal.jsonl is damaged: ${cause}. Nothing will run or be written.`,
-    "Undo the change to that file or restore a copy of it. To start afresh, move .loopx aside.",
+    "Run `loopx doctor --repair`, or LoopX: Doctor in the editor. It keeps the damaged file.",
+    { cause },
   );
 }
 
-function newerFormat(version: number): Refusal {
-  const message = `.loopx/journal.jsonl has format ${version}; this LoopX reads up to ${FORMAT_VERSION}.`;
-  return new Refusal("newer_format", message, "Update LoopX.");
+function newerFormat(what: string): Refusal {
+  return new Refusal("newer_format", `The journal has ${what}.`, "Update LoopX.");
 }

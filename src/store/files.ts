@@ -1,6 +1,16 @@
 import { randomBytes } from "node:crypto";
-import { appendFileSync, mkdirSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import {
+  appendFileSync,
+  closeSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
 
 /** Null if the file or folder that `read` needs is not there. Any other failure is thrown. */
 export function ifExists<T>(read: () => T): T | null {
@@ -13,18 +23,27 @@ export function ifExists<T>(read: () => T): T | null {
   }
 }
 
+export function withFile<T>(path: string, flags: string | number, use: (fd: number) => T): T {
+  const fd = openSync(path, flags);
+  try {
+    return use(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
 export function readRange(fd: number, start: number, end: number): Buffer {
   const bytes = Buffer.allocUnsafe(Math.max(0, end - start));
   return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, start));
 }
 
 /** Readers see the old content or the new, never a part. */
-export function replaceFile(path: string, content: string): void {
+export function replaceFile(path: string, content: string | Buffer, { flush = false } = {}): void {
   mkdirSync(dirname(path), { recursive: true });
   // Not the process id, which two sandboxes may share.
   const temporary = `${path}.${randomBytes(6).toString("hex")}.tmp`;
   try {
-    writeFileSync(temporary, content);
+    writeFileSync(temporary, content, { flush });
     renameSync(temporary, path);
   } catch (error) {
     rmSync(temporary, { force: true });
@@ -32,7 +51,24 @@ export function replaceFile(path: string, content: string): void {
   }
 }
 
+/** Removes what a process that was killed inside `replaceFile` left. One that is still in it fails. */
+export function removeAbandonedCopies(path: string): void {
+  for (const name of readdirSync(dirname(path))) {
+    if (name.startsWith(`${basename(path)}.`) && name.endsWith(".tmp"))
+      rmSync(join(dirname(path), name), { force: true });
+  }
+}
+
+/** The present moment, in a form that sorts and that every file system takes in a name. */
+export function timeForName(): string {
+  return new Date().toISOString().replace(/[-:.]/g, "");
+}
+
 /** One synced write. The leading newline ends any line that a crash left torn. */
 export function appendLine(path: string, line: string): void {
-  appendFileSync(path, `\n${line}\n`, { flush: true });
+  appendFileSync(path, framed(line), { flush: true });
+}
+
+export function framed(line: string): string {
+  return `\n${line}\n`;
 }

@@ -1,14 +1,26 @@
-import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, openSync } from "node:fs";
-import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import {
+  appendFileSync,
+  closeSync,
+  constants,
+  existsSync,
+  fstatSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  statSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import type { Commit } from "../kernel/events";
 import type { State } from "../kernel/model";
 import { Refusal } from "../kernel/refusal";
+import { maskSecretsIn } from "../secrets/mask";
 import { type Cursor, followChain, startCursor, type Visitor } from "./chain";
-import { appendLine, ifExists, readRange, replaceFile } from "./files";
-import { decodeLine, encodeLine } from "./line";
-import { readMarker, writeMarker } from "./marker";
-import { readSnapshot, writeSnapshot } from "./snapshot";
+import { EMPTY_DIGEST, extendDigest, matchesDigest, stampOf } from "./digest";
+import { framed, ifExists, readRange, replaceFile, withFile } from "./files";
+import { decodeLine, encodeLine, newNonce } from "./line";
+import { type Marker, readMarker, removeMarker, writeMarker } from "./marker";
+import { RollingBackup } from "./rolling-backup";
+import { readSnapshot, type Snapshot, writeSnapshot } from "./snapshot";
 
 const SNAPSHOT_EVERY_COMMITS = 50;
 const SNAPSHOT_EVERY_BYTES = 256 * 1024;
@@ -20,21 +32,28 @@ export type Proposal = Omit<Commit, "seq">;
 /** The append-only truth of one workspace. It takes no lock: writers race, and losers retry. */
 export class Journal {
   readonly path: string;
-  private readonly markerFolder: string;
-  private readonly snapshotPath: string;
-  private cursor: Cursor | null = null;
-  private seen = { size: -1, mtimeMs: 0 };
+  readonly markerFolder: string;
+  readonly snapshotPath: string;
+  readonly backup: RollingBackup;
+  private latest: Snapshot | null = null;
+  /** The file as it was when the bytes behind `latest` were last known to be unchanged. */
+  private seen = { stamp: "", ino: 0n };
   private snapshotAt = { seq: 0, lineEnd: 0 };
 
   constructor(readonly folder: string) {
     this.path = join(folder, "journal.jsonl");
     this.markerFolder = join(folder, "head");
     this.snapshotPath = join(folder, "snapshot.json");
+    this.backup = new RollingBackup(dirname(folder));
   }
 
-  /** Markers without a journal count too: that is a damaged workspace, not an absent one. */
+  /** A marker or a backup without a journal counts too: that is damage, not absence. */
   exists(): boolean {
-    return existsSync(this.path) || readMarker(this.markerFolder) !== null;
+    return (
+      existsSync(this.path) ||
+      readMarker(this.markerFolder) !== null ||
+      this.backup.isOfThisFolder()
+    );
   }
 
   create(): void {
@@ -52,7 +71,7 @@ export class Journal {
 
   /** Reads every commit, whatever the snapshot holds. */
   replay(visitor: Visitor): State {
-    return this.readFrom(() => startCursor(), visitor).state;
+    return this.reading((fd, marker) => readOn(fd, startCursor(), marker, visitor)).state;
   }
 
   /** The newest commit, as a place to `follow` from. */
@@ -62,97 +81,180 @@ export class Journal {
 
   /** Visits the events after `from`. Null, with none visited, if that commit is no longer there. */
   follow(from: Cursor, visit: NonNullable<Visitor["event"]>): Cursor | null {
-    let holds = from.lineEnd === 0;
-    const startAt = (fd: number): Cursor => {
-      holds = isAtItsOffset(fd, from);
-      return holds ? from : startCursor();
-    };
-    const cursor = this.readFrom(startAt, { event: (...seen) => holds && visit(...seen) });
-    return holds ? cursor : null;
+    return this.reading((fd, marker) =>
+      isAtItsOffset(fd, from) ? readOn(fd, from, marker, { event: visit }) : null,
+    );
   }
 
   /** Commits what `propose` makes of the latest state, asking again if another writer wins. */
   async commit(propose: (state: State) => Proposal): Promise<void> {
     for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt += 1) {
       const head = this.catchUp({});
-      const proposal = propose(head.state);
-      if (proposal.events.length === 0) return;
-      if (this.append({ ...proposal, seq: head.state.seq + 1 }, head.hash)) return;
-      await sleep(Math.random() * Math.min(2 ** attempt, MAX_BACKOFF_MS));
+      const { at, actor, events } = propose(head.state);
+      if (events.length === 0) return;
+      const commit = { seq: head.state.seq + 1, at, actor, events: maskSecretsIn(events) };
+      if (this.append(commit, head.hash)) return;
+      const backoffMs = Math.random() * Math.min(2 ** attempt, MAX_BACKOFF_MS);
+      await new Promise((resolve) => setTimeout(resolve, backoffMs));
     }
     throw new Refusal("journal_busy", "Too many other writers kept winning.", "Try again.");
   }
 
+  /** Writes the marker, the snapshot and the backup afresh, from a reading of every commit. */
+  renewCompanions(): void {
+    const head = this.catchUp({}, { fromStart: true });
+    const { seq } = head.state;
+    if (seq === 0) return;
+    this.create();
+    writeMarker(this.markerFolder, { seq, hash: head.hash, stamp: this.seen.stamp });
+    writeSnapshot(this.snapshotPath, head);
+    unlessItFails(() => this.backUp(head));
+  }
+
   private append(commit: Commit, prev: string): boolean {
-    const { line, hash } = encodeLine(commit, prev);
+    const nonce = newNonce();
     let failure: unknown;
     try {
-      if (!existsSync(this.markerFolder)) this.create();
-      appendLine(this.path, line);
+      if (commit.seq === 1 || !existsSync(this.markerFolder)) this.create();
+      if (!this.write(framed(encodeLine(commit, prev, nonce).line), commit.seq)) return false;
     } catch (error) {
       // The line may have landed all the same; only reading back can tell.
       failure = error;
     }
-    let won = false;
-    const head = this.catchUp({
-      commit(stored) {
-        won ||= stored.hash === hash;
-      },
-    });
+    // Known by its nonce, since a repair may have given it another hash meanwhile.
+    const own: Marker[] = [];
+    let head: Snapshot;
+    try {
+      head = this.catchUp({
+        commit: (stored) => stored.nonce === nonce && own.push(stored),
+      });
+    } catch (error) {
+      // What follows the line, such as a seal, does not undo its win.
+      if (own.length > 0) return true;
+      throw error;
+    }
+    const [won] = own;
     if (!won && failure) throw failure;
-    if (won) this.acknowledge(head, commit.seq, hash);
-    return won;
+    if (won) this.acknowledge(head, { seq: won.seq, hash: won.hash, stamp: this.seen.stamp });
+    return won !== undefined;
   }
 
-  private acknowledge(head: Cursor, seq: number, hash: string): void {
+  /** Writes nothing if the file is no longer as it was read, as after a rival's commit or a restore. */
+  private write(text: string, seq: number): boolean {
+    return withFile(this.path, constants.O_WRONLY | constants.O_APPEND, (fd) => {
+      const before = fstatSync(fd, { bigint: true });
+      const isFirst = seq === 1 && before.size === 0n;
+      if (!isFirst && stampOf(before) !== this.seen.stamp) return false;
+      appendFileSync(fd, text);
+      const after = fstatSync(fd, { bigint: true });
+      if (Number(after.size - before.size) === Buffer.byteLength(text))
+        this.seen = { stamp: stampOf(after), ino: after.ino };
+      fsyncSync(fd);
+      return true;
+    });
+  }
+
+  private acknowledge(head: Snapshot, marker: Marker): void {
+    unlessItFails(() => {
+      writeMarker(this.markerFolder, marker);
+      // In a journal that has just been restored, this marker would read as damage.
+      if (statSync(this.path, { bigint: true }).ino !== this.seen.ino)
+        removeMarker(this.markerFolder, marker);
+    });
+    unlessItFails(() => this.backUp(head));
     const snapshotDue =
       head.state.seq - this.snapshotAt.seq >= SNAPSHOT_EVERY_COMMITS ||
       head.lineEnd - this.snapshotAt.lineEnd >= SNAPSHOT_EVERY_BYTES;
-    try {
-      writeMarker(this.markerFolder, { seq, hash });
-      if (!snapshotDue) return;
-      writeSnapshot(this.snapshotPath, head);
-      this.snapshotAt = { seq: head.state.seq, lineEnd: head.lineEnd };
-    } catch {
-      // The commit is synced and visible, so reporting a failure would invite a duplicate.
-    }
+    if (!snapshotDue) return;
+    this.snapshotAt = { seq: head.state.seq, lineEnd: head.lineEnd };
+    unlessItFails(() => writeSnapshot(this.snapshotPath, head));
   }
 
-  private catchUp(visitor: Visitor): Cursor {
-    this.cursor = this.readFrom((fd, stat) => {
-      const editedInPlace = stat.size === this.seen.size && stat.mtimeMs !== this.seen.mtimeMs;
-      this.seen = stat;
-      if (this.cursor && !editedInPlace && isAtItsOffset(fd, this.cursor)) return this.cursor;
-      this.cursor = null;
+  private backUp({ lineEnd }: Cursor): void {
+    if (this.backup.extend(this.path, lineEnd)) return;
+    // This throws on damage behind the snapshot, which must not take a good backup's place.
+    this.replay({});
+    this.backup.setAside();
+    this.backup.extend(this.path, lineEnd);
+  }
+
+  private catchUp(visitor: Visitor, { fromStart = false } = {}): Snapshot {
+    this.latest = this.reading((fd, marker) => {
+      const blank = { ...startCursor(), digest: EMPTY_DIGEST };
+      if (fd === null) return { ...blank, ...readOn(fd, blank, marker, visitor) };
+      const stat = fstatSync(fd, { bigint: true });
+      const stamp = stampOf(stat);
       // A writer that is looking for its own line must not skip it by way of a newer snapshot.
-      const snapshot = visitor.commit ? null : readSnapshot(this.snapshotPath, fd);
-      const start = snapshot ?? startCursor();
-      this.snapshotAt = { seq: start.state.seq, lineEnd: start.lineEnd };
-      return start;
-    }, visitor);
-    return this.cursor;
+      const known = fromStart ? null : this.resumable(fd, stamp, marker, !visitor.commit);
+      if (!known) this.snapshotAt = { seq: 0, lineEnd: 0 };
+      const start = known ?? blank;
+      const tail = readRange(fd, start.lineEnd, Number(stat.size));
+      const cursor = followChain(start, tail, marker, visitor);
+      this.seen = { stamp, ino: stat.ino };
+      return { ...cursor, digest: extendDigest(fd, start.digest, cursor.lineEnd) };
+    });
+    return this.latest;
   }
 
-  private readFrom(
-    startAt: (fd: number, stat: { size: number; mtimeMs: number }) => Cursor,
-    visitor: Visitor,
-  ): Cursor {
-    // The marker comes first: read later, it could name a commit newer than the bytes in hand.
+  /** The latest state already worked out whose bytes are still in the file. */
+  private resumable(
+    fd: number,
+    stamp: string,
+    marker: Marker | null,
+    maySkip: boolean,
+  ): Snapshot | null {
+    if (this.latest && stamp === this.seen.stamp) return this.latest;
+    // Hashing all history is spared only for a file untouched since a writer vouched for it.
+    const holds = (snapshot: Snapshot): boolean =>
+      isAtItsOffset(fd, snapshot) &&
+      (stamp === marker?.stamp || matchesDigest(fd, snapshot.digest));
+    if (this.latest && holds(this.latest)) return this.latest;
+    const snapshot = maySkip ? readSnapshot(this.snapshotPath) : null;
+    if (!snapshot || !holds(snapshot)) return null;
+    this.snapshotAt = { seq: snapshot.state.seq, lineEnd: snapshot.lineEnd };
+    return snapshot;
+  }
+
+  private reading<T extends Cursor | null>(
+    read: (fd: number | null, marker: Marker | null) => T,
+  ): T {
+    // These come first: read later, they could tell of a commit newer than the bytes in hand.
     const marker = readMarker(this.markerFolder);
+    const hadCommits = marker === null && this.backup.isOfThisFolder();
     const fd = ifExists(() => openSync(this.path, "r"));
-    if (fd === null) return followChain(startCursor(), Buffer.alloc(0), marker, visitor);
     try {
-      const stat = fstatSync(fd);
-      const start = startAt(fd, stat);
-      return followChain(start, readRange(fd, start.lineEnd, stat.size), marker, visitor);
+      const cursor = read(fd, marker);
+      if (hadCommits && cursor?.state.seq === 0) throw removed();
+      return cursor;
     } finally {
-      closeSync(fd);
+      if (fd !== null) closeSync(fd);
     }
   }
 }
 
-function isAtItsOffset(fd: number, { hash, lineStart, lineEnd }: Cursor): boolean {
-  return (
-    lineEnd === 0 || decodeLine(readRange(fd, lineStart, lineEnd).toString().trim())?.hash === hash
+function readOn(fd: number | null, from: Cursor, marker: Marker | null, visitor: Visitor): Cursor {
+  const tail = fd === null ? Buffer.alloc(0) : readRange(fd, from.lineEnd, fstatSync(fd).size);
+  return followChain(from, tail, marker, visitor);
+}
+
+function isAtItsOffset(fd: number | null, { hash, lineStart, lineEnd }: Cursor): boolean {
+  if (lineEnd === 0 || fd === null) return lineEnd === 0;
+  return decodeLine(readRange(fd, lineStart, lineEnd).toString().trim())?.hash === hash;
+}
+
+function unlessItFails(step: () => void): void {
+  try {
+    step();
+  } catch {
+    // The commit is synced and visible, so reporting a failure would invite a duplicate.
+  }
+}
+
+function removed(): Refusal {
+  return new Refusal(
+    "journal_damaged",
+    ".loopx/ was removed, as `git clean -xfd` does, but this machine has a backup of it.",
+    "Bring it back with `loopx restore-state`, or start afresh with `loopx connect --fresh`.",
+    { removed: true },
   );
 }

@@ -13,32 +13,67 @@ export interface StoredCommit extends Commit {
 
 const HASH_CHARS = 16;
 const HASH_SUFFIX_CHARS = ',"hash":""}'.length + HASH_CHARS;
+const VERSION = /^\{"v":(\d+),/;
+const SEAL = /^\{"v":1,"seal":"[0-9a-f]+"\}$/;
 
 export function hashOf(data: string | Buffer): string {
   return createHash("sha256").update(data).digest("hex").slice(0, HASH_CHARS);
+}
+
+export function newNonce(): string {
+  return randomBytes(6).toString("hex");
 }
 
 /** The hash comes last and covers the text before it, so checking needs no second encoding. */
 export function encodeLine(
   { seq, at, actor, events }: Commit,
   prev: string,
+  nonce: string,
 ): { line: string; hash: string } {
-  const nonce = randomBytes(6).toString("hex");
-  const body = JSON.stringify({ v: FORMAT_VERSION, seq, nonce, prev, at, actor, events }).slice(
-    0,
-    -1,
-  );
+  const fields = { v: FORMAT_VERSION, seq, nonce, prev, at, actor, events };
+  const body = JSON.stringify(fields).slice(0, -1);
   const hash = hashOf(body);
   return { line: `${body},"hash":"${hash}"}`, hash };
 }
 
-/** Null for a line that is torn or altered. */
+/** Null for a line that is torn, altered or no commit. */
 export function decodeLine(line: string): StoredCommit | null {
-  const body = line.slice(0, -HASH_SUFFIX_CHARS);
-  return line.endsWith(`,"hash":"${hashOf(body)}"}`) ? JSON.parse(line) : null;
+  if (!line.endsWith(`,"hash":"${hashOf(line.slice(0, -HASH_SUFFIX_CHARS))}"}`)) return null;
+  try {
+    const commit: StoredCommit = JSON.parse(line);
+    return Number.isSafeInteger(commit.seq) && Array.isArray(commit.events) ? commit : null;
+  } catch {
+    return null;
+  }
 }
 
-/** Read apart from the hash, which a later format may compute differently. */
-export function versionOf(line: string): number {
-  return Number(/^\{"v":(\d+),/.exec(line)?.[1] ?? FORMAT_VERSION);
+/** Read apart from the hash, which a later format may compute differently. Null if it is not later. */
+export function laterVersionOf(line: string): number | null {
+  const version = Number(VERSION.exec(line)?.[1]);
+  if (!(version > FORMAT_VERSION)) return null;
+  // One of today's lines with its version digit altered is damage, which can be repaired.
+  return decodeLine(line.replace(VERSION, `{"v":${FORMAT_VERSION},`)) ? null : version;
+}
+
+/** Voids every later line, so that no writer can win in a file that is about to be replaced. */
+export function newSeal(): string {
+  return JSON.stringify({ v: FORMAT_VERSION, seal: newNonce() });
+}
+
+export function isSeal(line: string): boolean {
+  return SEAL.test(line);
+}
+
+/** Calls back with each line that is not blank, and where it lies. */
+export function forEachLine(
+  bytes: Buffer,
+  visit: (line: string, start: number, end: number) => void,
+): void {
+  for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
+    const newline = bytes[start] === 0x0a ? start : bytes.indexOf(0x0a, start);
+    end = newline === -1 ? bytes.length : newline;
+    // Trimming drops the carriage returns and byte order mark that an editor may have added.
+    const line = end === start ? "" : bytes.toString("utf8", start, end).trim();
+    if (line !== "") visit(line, start, end);
+  }
 }

@@ -9,12 +9,14 @@ import { ifExists } from "./files";
 export interface Marker {
   readonly seq: number;
   readonly hash: string;
+  /** The journal's stamp when this commit's writer knew all of it to be sound. */
+  readonly stamp?: string;
 }
 
-function markersIn(folder: string): (Marker & { name: string })[] {
+export function markersIn(folder: string): Marker[] {
   return (ifExists(() => readdirSync(folder)) ?? []).flatMap((name) => {
-    const [, seq, hash] = /^(\d+)-([0-9a-f]+)$/.exec(name) ?? [];
-    return hash ? [{ seq: Number(seq), hash, name }] : [];
+    const [, seq, hash, stamp] = /^([1-9]\d{0,14})-([0-9a-f]+)(?:-([0-9a-f]+))?$/.exec(name) ?? [];
+    return hash ? [{ seq: Number(seq), hash, stamp }] : [];
   });
 }
 
@@ -22,9 +24,15 @@ export function readMarker(folder: string): Marker | null {
   return markersIn(folder).sort((a, b) => b.seq - a.seq)[0] ?? null;
 }
 
-export function writeMarker(folder: string, { seq, hash }: Marker): void {
-  writeFileSync(join(folder, `${seq}-${hash}`), "");
-  for (const older of markersIn(folder)) {
-    if (older.seq < seq) rmSync(join(folder, older.name), { force: true });
-  }
+export function writeMarker(folder: string, marker: Marker): void {
+  writeFileSync(pathOf(folder, marker), "");
+  for (const older of markersIn(folder)) if (older.seq < marker.seq) removeMarker(folder, older);
+}
+
+export function removeMarker(folder: string, marker: Marker): void {
+  rmSync(pathOf(folder, marker), { force: true });
+}
+
+function pathOf(folder: string, { seq, hash, stamp }: Marker): string {
+  return join(folder, stamp ? `${seq}-${hash}-${stamp}` : `${seq}-${hash}`);
 }

@@ -1,7 +1,9 @@
 import { createRequire } from "node:module";
 import { currentAllowances } from "../../kernel/allowances";
+import { requireOwner } from "../../kernel/operations/operation";
 import { statusView } from "../../kernel/views/goal";
 import { bundled } from "../../machine/bundle";
+import { startAfresh } from "../../store/backup-file";
 import { replyOf } from "../call";
 import { localTime, table } from "../print";
 import { statusLines } from "../render";
@@ -12,9 +14,16 @@ export const workspaceCommands: CommandSpec[] = [
     name: "connect",
     summary: "Start using LoopX in this folder",
     examples: ["connect", 'connect --objective "Move the API to v2" --goal-id api-v2'],
-    options: { "--objective <text>": { help: "also add a first goal" } },
+    options: {
+      "--objective <text>": { help: "also add a first goal" },
+      "--fresh": { help: "start again after .loopx/ was removed, setting its backup aside" },
+    },
     async run(call) {
       const workspace = call.workspace({ orCreate: true });
+      if (call.input.fresh) {
+        requireOwner(call.actor, "start afresh");
+        startAfresh(workspace.journal);
+      }
       const objective = call.text("objective");
       const { goalId } = call.globals;
       const known = [...call.context().state.goals.values()].find(

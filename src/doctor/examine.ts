@@ -1,0 +1,27 @@
+import type { Environment } from "../harness/harness";
+import type { Workspace } from "../store/workspace";
+import { type Finding, warning } from "./finding";
+import { checkFolder } from "./folder-checks";
+import { checkStore, checkTurns } from "./state-checks";
+import { checkGit, checkHarnesses } from "./tool-checks";
+
+/** Looks at everything that LoopX depends on, and changes nothing. */
+export async function examine(workspace: Workspace, env: Environment): Promise<Finding[]> {
+  const { root, journal } = workspace;
+  const start = 'Start one with `loopx connect --objective "…"`, or `loopx restore-state FILE`.';
+  const store = journal.exists()
+    ? checkStore(journal)
+    : [warning("journal", `There is no LoopX workspace in ${root}.`, start)];
+  const context = store.some(({ level }) => level === "problem") ? null : workspace.context();
+  const goals = [...(context?.state.goals.values() ?? [])].filter(
+    ({ status }) => status !== "done",
+  );
+  const wanted = goals.flatMap(({ harnesses }) => harnesses);
+  const tools = await Promise.all([checkGit(root, env), checkHarnesses(env, wanted)]);
+  return [
+    ...store,
+    ...(context ? checkTurns(context) : []),
+    ...checkFolder(journal),
+    ...tools.flat(),
+  ];
+}

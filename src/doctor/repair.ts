@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import { count } from "../kernel/text";
+import type { Host } from "../runner/host";
+import { catchUp } from "../runner/probes";
+import { replaceFile } from "../store/files";
+import type { Journal } from "../store/journal";
+import { repairJournal } from "../store/replace";
+import type { CheckName, Finding } from "./finding";
+import { headOfBackup } from "./state-checks";
+
+export interface Repair {
+  /** What was done, a sentence each. */
+  readonly repaired: readonly string[];
+  /** What could not be brought back, and what followed from that. */
+  readonly not_recovered: readonly string[];
+  readonly lost_commits: readonly number[];
+  /** The damaged journal. */
+  readonly kept: string | null;
+}
+
+const NOTHING: Repair = { repaired: [], not_recovered: [], lost_commits: [], kept: null };
+
+/** Sees to the findings that are marked as repairable. */
+export async function repair(
+  journal: Journal,
+  host: Host,
+  findings: readonly Finding[],
+): Promise<Repair> {
+  const due = findings.filter((finding) => finding.repairable);
+  const isDue = (...checks: CheckName[]): boolean =>
+    due.some(({ check }) => checks.includes(check));
+  const isDamaged = due.some(({ error_code }) => error_code === "journal_damaged");
+  const result = isDamaged ? rebuild(journal) : NOTHING;
+  const repaired = [...result.repaired];
+  if (!isDamaged && isDue("journal", "snapshot", "backup")) {
+    if (!headOfBackup(journal)) journal.backup.setAside();
+    journal.renewCompanions();
+    repaired.push("Renewed the marker, the snapshot and the rolling backup.");
+  }
+  if (isDue("git")) {
+    replaceFile(join(journal.folder, ".gitignore"), "*\n");
+    repaired.push("Wrote .loopx/.gitignore.");
+  }
+  if (isDamaged || isDue("turns")) await catchUp(host);
+  if (isDue("turns")) repaired.push("Recorded as lost what had no holder.");
+  return { ...result, repaired };
+}
+
+function rebuild(journal: Journal): Repair {
+  const { recovered, fromBackup, lost, consequences, kept } = repairJournal(journal);
+  const source = fromBackup > 0 ? `, ${fromBackup} of them from the rolling backup` : "";
+  return {
+    repaired: [
+      `Recovered ${count(recovered, "commit")}${source}.`,
+      ...(kept ? [`The damaged journal is kept as ${kept}`] : []),
+    ],
+    not_recovered: [
+      ...(lost.length > 0 ? [`Could not recover commit ${asRanges(lost)}.`] : []),
+      ...consequences,
+    ],
+    lost_commits: lost,
+    kept,
+  };
+}
+
+/** "3, 7 to 9". */
+function asRanges(numbers: readonly number[]): string {
+  const ranges: [first: number, last: number][] = [];
+  for (const number of numbers) {
+    const range = ranges.at(-1);
+    if (range?.[1] === number - 1) range[1] = number;
+    else ranges.push([number, number]);
+  }
+  return ranges.map(([first, last]) => (first === last ? first : `${first} to ${last}`)).join(", ");
+}

@@ -1,0 +1,75 @@
+import { existsSync } from "node:fs";
+import { harnesses } from "../harness";
+import type { Environment } from "../harness/harness";
+import { ask } from "../harness/program";
+import type { HarnessName } from "../kernel/names";
+import { count, oneLine } from "../kernel/text";
+import { type FoundHarness, findHarnesses } from "../runner/discovery";
+import { type Finding, fine, repairable, warning } from "./finding";
+
+/** The versions that the tests run. */
+export const TESTED_VERSIONS: Partial<Record<HarnessName, string>> = {
+  codex: "0.177.3",
+  claude: "2.1.358",
+};
+
+export async function checkGit(root: string, env: Environment): Promise<Finding[]> {
+  const git = (...args: string[]): ReturnType<typeof ask> => ask("git", args, { env, cwd: root });
+  const without = "so LoopX cannot tell what a turn changed.";
+  const version = await git("--version");
+  if (version.exitCode !== 0)
+    return [warning("git", `git was not found, ${without}`, "Install git.")];
+  const tracked = await git("ls-files", "-z", "--", ".loopx");
+  if (tracked.exitCode !== 0) {
+    const message = `git cannot work here, ${without} ${oneLine(tracked.stderr)}`;
+    return [warning("git", message, "Run `git init`, or do as git says.")];
+  }
+  const files = tracked.stdout.split("\0").filter(Boolean);
+  if (files.length > 0) {
+    const message = `git tracks ${count(files.length, "file")} of .loopx/, so a checkout or a merge can rewind or damage the journal.`;
+    return [warning("git", message, "Run `git rm -r --cached .loopx`, then commit.")];
+  }
+  const ignored = await git("check-ignore", "--quiet", ".loopx/journal.jsonl");
+  return ignored.exitCode === 0 || !existsSync(`${root}/.loopx`)
+    ? [fine("git", `${version.stdout.trim()}; .loopx/ is not tracked.`)]
+    : [repairable("git", "git does not ignore .loopx/.", "writes .loopx/.gitignore again.")];
+}
+
+/** A harness that is missing matters only if a goal names it, or if there is no other. */
+export async function checkHarnesses(
+  env: Environment,
+  wanted: readonly string[],
+): Promise<Finding[]> {
+  const found = await findHarnesses(env);
+  const hasAnother = wanted.includes("shell") || found.some(({ path }) => path !== null);
+  return Promise.all(
+    found.map((each) => {
+      if (each.path !== null) return checkInstalled(each, each.path, env);
+      const message = `${each.title} was not found (looked for ${each.binary}).`;
+      return hasAnother && !wanted.includes(each.harness)
+        ? fine("harnesses", message)
+        : warning("harnesses", message, each.installAdvice);
+    }),
+  );
+}
+
+async function checkInstalled(
+  { harness, title, installAdvice }: FoundHarness,
+  path: string,
+  env: Environment,
+): Promise<Finding> {
+  const { exitCode, stdout, stderr } = await ask(path, ["--version"], { env });
+  const version = /\d+\.\d+\.\d+/.exec(stdout)?.[0];
+  if (exitCode !== 0 || !version) {
+    const message = `${path} does not tell its version. ${oneLine(stderr)}`.trim();
+    return warning("harnesses", message, installAdvice);
+  }
+  const { isLoggedIn, loginAdvice } = harnesses[harness];
+  if (!(await isLoggedIn(path, env)))
+    return warning("harnesses", `${title} ${version} is not logged in.`, loginAdvice);
+  const tested = TESTED_VERSIONS[harness] ?? version;
+  if (version.localeCompare(tested, "en", { numeric: true }) >= 0)
+    return fine("harnesses", `${title} ${version} at ${path}`);
+  const message = `${title} ${version} is older than ${tested}, which LoopX was tested with.`;
+  return warning("harnesses", message, `Update it if turns fail to start. ${installAdvice}`);
+}

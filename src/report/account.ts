@@ -1,0 +1,154 @@
+import type { Context, Goal } from "../kernel/model";
+import { ofGoal } from "../kernel/state";
+import { count, listSome } from "../kernel/text";
+import { type GoalView, goalView } from "../kernel/views/goal";
+import type { History } from "../kernel/views/history";
+import { dollars } from "../kernel/views/quota";
+import { type TodoView, todoView } from "../kernel/views/todo";
+import type { TurnView } from "../kernel/views/turn";
+
+/** A goal's story as plain text in tables, which each format escapes in its own way. */
+export interface Account {
+  readonly title: string;
+  readonly summary: readonly string[];
+  readonly sections: readonly Section[];
+}
+
+export interface Section {
+  readonly heading: string;
+  readonly columns: readonly string[];
+  readonly rows: readonly (readonly string[])[];
+}
+
+/** Output of commands and of harnesses is left out: only what people and agents wrote is in it. */
+export function accountOf(context: Context, goal: Goal, history: History): Account {
+  const view = goalView(context, goal);
+  const own = <T extends { readonly goal_id: string }>(items: Iterable<T>): T[] =>
+    [...items].filter(({ goal_id }) => goal_id === goal.id);
+  const todos = ofGoal(context.state.todos, goal.id).map((todo) => todoView(context, todo));
+  const turns = own(history.turns.values());
+  const sections = [
+    ...standingSections(view),
+    section("Todos", ["Todo", "Text", "Status", "Evidence"], todos, (todo) => [
+      todo.todo_id,
+      todo.text,
+      todo.why ? `${todo.status}: it ${todo.why}` : todo.status,
+      todo.evidence ? `${todo.evidence.kind}: ${todo.evidence.text}` : "",
+    ]),
+    section(
+      "Decisions",
+      ["Gate", "Question", "Decision"],
+      own(history.gates.values()).filter(
+        ({ status }) => status === "approved" || status === "rejected",
+      ),
+      ({ gate_id, question, status, choice, note }) => [
+        gate_id,
+        question,
+        [status, choice, note].filter(Boolean).join(": "),
+      ],
+    ),
+    section(
+      "Evidence",
+      ["Id", "Time (UTC)", "Todo", "Kind", "By", "What was seen"],
+      own(history.evidence),
+      (seen) => [
+        seen.evidence_id,
+        minuteOf(seen.at),
+        seen.todo_id ?? "",
+        seen.kind,
+        seen.by,
+        seen.text,
+      ],
+    ),
+    section(
+      "Turns",
+      ["Turn", "Started (UTC)", "Agent", "On", "Outcome", "Minutes", "Changed files"],
+      turns,
+      turnRow,
+    ),
+    section("Notes", ["By", "Note"], view.notes, ({ by, text }) => [by, text]),
+  ];
+  return {
+    title: goal.objective,
+    summary: summarise(view, todos, turns, context.now),
+    sections: sections.filter(({ rows }) => rows.length > 0),
+  };
+}
+
+function standingSections({ gates, acceptance, constraints, monitors }: GoalView): Section[] {
+  return [
+    section("Waiting for the owner", ["Gate", "Question"], gates, (gate) => [
+      gate.gate_id,
+      gate.question,
+    ]),
+    section("Acceptance", ["Criterion", "Status"], acceptance, ({ text, status }) => [
+      text,
+      spaced(status),
+    ]),
+    section("Constraints", ["Constraint"], constraints, (text) => [text]),
+    section("Monitors", ["Monitor", "Watches", "Schedule", "Status"], monitors, (monitor) => [
+      monitor.monitor_id,
+      monitor.name,
+      monitor.schedule,
+      spaced(monitor.status),
+    ]),
+  ];
+}
+
+function section<T>(
+  heading: string,
+  columns: readonly string[],
+  items: readonly T[],
+  toRow: (item: T) => string[],
+): Section {
+  return { heading, columns, rows: items.map(toRow) };
+}
+
+function summarise(
+  view: GoalView,
+  todos: readonly TodoView[],
+  turns: readonly TurnView[],
+  now: number,
+): string[] {
+  const verified = todos.filter(({ evidence }) => evidence?.kind === "verified").length;
+  const total = (figure: "minutes" | "tokens" | "usd", show: (sum: number) => string): string[] => {
+    const known = turns.flatMap((turn) => turn[figure] ?? []);
+    const partly = known.length < turns.length ? ` (from ${count(known.length, "turn")})` : "";
+    return known.length > 0 ? [show(known.reduce((a, b) => a + b)) + partly] : [];
+  };
+  const spent = [
+    count(turns.length, "turn"),
+    ...total("minutes", (sum) => count(Math.round(sum), "minute")),
+    ...total("tokens", (sum) => `${sum.toLocaleString("en-US")} tokens`),
+    ...total("usd", (sum) => `${dollars(sum)} API-equivalent`),
+  ];
+  return [
+    `Goal ${view.goal_id} is ${view.status}, as of ${minuteOf(new Date(now).toISOString())} UTC.`,
+    `${count(view.done_todos, "todo")} done and ${view.open_todos} open. LoopX verified ${verified} by running a check; any others that are done rest on a claim.`,
+    `Spent: ${spent.join(", ")}.`,
+    ...(view.status === "active" ? [`Next: ${view.next.reason}`] : []),
+  ];
+}
+
+function turnRow(turn: TurnView): string[] {
+  const files = turn.changed_files ?? [];
+  const shown = files.slice(0, 5);
+  const more = (turn.changed_file_count ?? 0) - shown.length;
+  return [
+    turn.turn_id,
+    minuteOf(turn.started_at),
+    turn.agent_id,
+    turn.todo_id ?? turn.monitor_id ?? turn.subject,
+    spaced(turn.outcome ?? "running"),
+    turn.minutes?.toFixed(1) ?? "",
+    listSome(shown) + (more > 0 ? ` and ${more} more` : ""),
+  ];
+}
+
+function minuteOf(iso: string | null): string {
+  return iso?.slice(0, 16).replace("T", " ") ?? "";
+}
+
+function spaced(word: string): string {
+  return word.replaceAll("_", " ");
+}

@@ -1,0 +1,39 @@
+import { homedir } from "node:os";
+import { upToDate } from "../kernel/decide";
+import { getGoal } from "../kernel/state";
+import { visible } from "../kernel/text";
+import { maskSecrets } from "../secrets/mask";
+import type { Workspace } from "../store/workspace";
+import { accountOf } from "./account";
+import { asHtml, asMarkdown } from "./formats";
+
+export type ReportFormat = "markdown" | "html";
+
+/** Anyone's, since the journal may have come from another machine. */
+const HOME_FOLDER =
+  /[A-Z]:[\\/]+Users[\\/]+(?:[^\\/\n]{1,40}(?=[\\/])|[^\\/\s]+)|(?<![\w.])(?:(?:\/mnt\/[a-z])?\/(?:home|Users)\/[^/\s"'`]+|\/root(?![\w.-]))/g;
+
+export function formatOfFile(path: string): ReportFormat {
+  return /\.html?$/i.test(path) ? "html" : "markdown";
+}
+
+/** An account of one goal for someone without the editor. */
+export function reportOn(workspace: Workspace, goalId: string, format: ReportFormat): string {
+  const context = upToDate(workspace.context());
+  const account = accountOf(context, getGoal(context.state, goalId), workspace.history());
+  const clean = (text: string): string =>
+    visible(withoutHomePaths(maskSecrets(text), workspace.root, homedir()));
+  return format === "html" ? asHtml(account, clean) : asMarkdown(account, clean);
+}
+
+export function withoutHomePaths(text: string, root: string, home: string): string {
+  return shorten(shorten(text, root, "."), home, "~").replace(HOME_FOLDER, "~");
+}
+
+function shorten(text: string, folder: string, short: string): string {
+  const literal = folder.replace(/[^\w]/g, "\\$&");
+  // A container's home may be "/", which starts every path.
+  return folder.length > 1
+    ? text.replace(new RegExp(`(?<![\\w.])${literal}(?![\\w-])`, "g"), short)
+    : text;
+}
