@@ -6,6 +6,7 @@ import { Board } from "./board";
 import { Commands } from "./commands";
 import { gateCommands } from "./commands/gates";
 import { goalCommands } from "./commands/goals";
+import { healthCommands } from "./commands/health";
 import { noteCommands } from "./commands/notes";
 import { runCommands } from "./commands/run";
 import { todoCommands } from "./commands/todos";
@@ -32,6 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...gateCommands,
     ...noteCommands,
     ...runCommands,
+    ...healthCommands(own),
     ...viewCommands(board, packets),
   });
   own(showTree(projects));

@@ -2,6 +2,7 @@ import { closeSync, openSync, writeSync } from "node:fs";
 import type { HarnessEvent } from "../harness/harness";
 import type { Denial } from "../kernel/model";
 import { oneLine, visible } from "../kernel/text";
+import { lineMasker, maskSecrets } from "../secrets/mask";
 import type { Host, Tone } from "./host";
 
 const MAX_LOG_CHARS = 5_000_000;
@@ -22,6 +23,7 @@ export class Transcript {
   private lastShown = "";
   private loggedChars = 0;
   private readonly log: number;
+  private readonly mask = lineMasker();
 
   constructor(
     logPath: string,
@@ -32,11 +34,11 @@ export class Transcript {
   }
 
   get lastWords(): string {
-    return oneLine(this.lastMessage, 600);
+    return oneLine(maskSecrets(this.lastMessage), 600);
   }
 
   get lastError(): string {
-    return oneLine(this.lastStderr, 600);
+    return oneLine(maskSecrets(this.lastStderr), 600);
   }
 
   add(events: readonly HarnessEvent[]): void {
@@ -47,13 +49,13 @@ export class Transcript {
       } else if (event.type === "message") {
         this.lastMessage = this.show("plain", event.text).trim() || this.lastMessage;
       } else if (event.type === "step") {
-        this.show("step", `${event.tool} ${oneLine(event.detail, 300)}`.trim());
+        this.show("step", `${event.tool} ${oneLine(maskSecrets(event.detail), 300)}`.trim());
       } else if (event.type === "warning") {
         this.show("warning", event.text);
       } else if (event.type === "denied") {
-        this.deny({ call: oneLine(event.call), remedy: event.remedy });
+        this.deny({ call: oneLine(maskSecrets(event.call)), remedy: event.remedy });
       } else if (!this.failure) {
-        this.failure = event;
+        this.failure = { ...event, text: maskSecrets(event.text) };
         // Codex gives the same words as a notice first.
         if (event.text !== this.lastShown) this.show("bad", event.text);
         this.onFailure();
@@ -80,8 +82,9 @@ export class Transcript {
     this.lastShown = text;
     if (this.loggedChars >= MAX_LOG_CHARS) return text;
     this.loggedChars += text.length + 1;
+    const masked = this.mask(text);
     const shown =
-      this.loggedChars < MAX_LOG_CHARS ? text : `${text}\n(Further output is not shown.)`;
+      this.loggedChars < MAX_LOG_CHARS ? masked : `${masked}\n(Further output is not shown.)`;
     // Indented, so that nothing an agent prints can pass for one of LoopX's own verdicts.
     this.say(tone, tone === "step" ? shown : shown.replace(/(^|\n)(?=[^\n])/g, "$1  "));
     try {
@@ -89,6 +92,6 @@ export class Transcript {
     } catch {
       // A full disk must not end the turn from inside a stream's callback.
     }
-    return text;
+    return masked;
   }
 }

@@ -48,6 +48,8 @@ export class Mender {
     this.begin(this.state.seq + 1, now);
     for (const goalId of this.snapshot?.goals.keys() ?? []) this.standInForGoal(goalId);
     this.standInForTodos(this.snapshot?.counters.T ?? 0, undefined);
+    for (const [prefix, through] of Object.entries(this.snapshot?.counters ?? {}))
+      this.skipIds(prefix as IdPrefix, through);
     for (const { id: goalId, status } of [...this.state.goals.values()]) {
       if (status !== "active") continue;
       this.emit({ type: "goal_status_set", goalId, status: "paused" });

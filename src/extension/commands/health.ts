@@ -18,12 +18,19 @@ import { Cancelled, confirm, offer } from "../prompts";
 
 const BACKUP_FILES = { "LoopX backup": ["jsonl"] };
 
-export function healthCommands(output: vscode.OutputChannel): Record<string, Command> {
+export function healthCommands(
+  own: (channel: vscode.OutputChannel) => vscode.OutputChannel,
+): Record<string, Command> {
+  let channel: vscode.OutputChannel | undefined;
+  const output = (): vscode.OutputChannel => {
+    channel ??= own(vscode.window.createOutputChannel("LoopX Doctor"));
+    return channel;
+  };
   return {
     async doctor(projects, target) {
       const project = await pickProject(projects, target, "Doctor");
       const findings = await examineWithProgress(project);
-      show(output, project, findings, null);
+      show(output(), project, findings, null);
       return { findings };
     },
 
@@ -33,7 +40,7 @@ export function healthCommands(output: vscode.OutputChannel): Record<string, Com
       const done = await repair(workspace.journal, host, await examineWithProgress(project));
       project.refresh();
       const findings = await examineWithProgress(project);
-      show(output, project, findings, done);
+      show(output(), project, findings, done);
       return { findings, repair: done };
     },
 
