@@ -1,67 +1,88 @@
 import { type JSX, render } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import type { BoardState, ToPage } from "../src/extension/protocol";
-import { Columns } from "./columns";
+import { useLayoutEffect } from "preact/hooks";
+import { Columns } from "./board/columns";
 import { Button, Icon, IconButton, Text } from "./controls";
-import { editor, run } from "./editor";
-import { Header } from "./header";
+import { SidePanel } from "./detail/panel";
+import { run } from "./editor";
+import { SettingsPage } from "./forms/settings";
+import { GoalHeader } from "./goal-header";
+import { useShortcuts } from "./keys";
+import { Navigation } from "./navigation";
+import { OverviewPage } from "./overview/overview";
+import { connect, SessionContext, useConnection, useSession } from "./session";
+import { TrajectoryPage } from "./trajectory/trajectory";
 
-type Refusal = Extract<ToPage, { type: "refusal" }>;
-
-function Page(): JSX.Element | null {
-  const [state, setState] = useState<BoardState | null>(null);
-  const [refusal, setRefusal] = useState<Refusal | null>(null);
-
-  useEffect(() => {
-    window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
-      if (data.type === "refusal") return setRefusal(data);
-      setState(data.state);
-      editor.setState({ selected: data.state.selected });
-    });
-    // A refusal answers the last thing tried, so the next try clears it.
-    window.addEventListener("dragstart", () => setRefusal(null));
-    window.addEventListener("click", ({ target }) => {
-      if (target instanceof Element && target.closest("button")) setRefusal(null);
-    });
-    editor.postMessage({ type: "ready", selected: editor.getState()?.selected ?? null });
-  }, []);
-
-  if (!state) return null;
-  const { board, problems, trusted } = state;
+function App(): JSX.Element | null {
+  const session = useConnection();
   return (
-    <main>
-      {problems.map((problem) => (
-        <p class="banner error" role="alert" key={problem}>
-          <Icon name="error" /> <Text value={problem} />
-        </p>
-      ))}
-      {!trusted && (
-        <p class="banner">
-          <Icon name="shield" /> This workspace is not trusted, so LoopX only shows its state.
-        </p>
-      )}
-      {board && <Header state={state} goal={board.goal} />}
-      {board && <Columns board={board} enabled={trusted} key={state.selected} />}
-      {!board && problems.length === 0 && <NoGoal enabled={trusted} />}
+    session && (
+      <SessionContext.Provider value={session}>
+        <Page />
+      </SessionContext.Provider>
+    )
+  );
+}
+
+function Page(): JSX.Element {
+  const { screen, refusal, announcement, clearRefusal } = useSession();
+  const { goals, problems, trusted, page, goal, overview, columns, settings } = screen;
+  useShortcuts();
+  useLayoutEffect(() => void performance.mark("drawn"), []);
+  return (
+    <>
+      {goals.length > 0 && <Navigation />}
+      <div class="panes">
+        <main class={`page-${page}`} key={page === "overview" ? page : goal?.key}>
+          {problems.map((problem) => (
+            <div class="banner error" role="alert" key={problem}>
+              <Icon name="error" /> <Text value={problem} />
+              <Button label="Run Doctor" onClick={() => run(null, "doctor")} />
+            </div>
+          ))}
+          {!trusted && (
+            <p class="banner">
+              <Icon name="shield" /> This workspace is not trusted, so LoopX only shows its state.
+            </p>
+          )}
+          {goals.length === 0 && problems.length === 0 && <NoGoal />}
+          {goals.length > 0 && overview && <OverviewPage overview={overview} />}
+          {goal && page !== "overview" && <GoalHeader goal={goal} />}
+          {goal && columns && <Columns goal={goal} columns={columns} />}
+          {goal && page === "trajectory" && <TrajectoryPage goal={goal} />}
+          {goal && settings && <SettingsPage goal={goal} settings={settings} />}
+        </main>
+        <SidePanel />
+      </div>
       {refusal && (
         <div class="banner refusal" role="alert">
           <Icon name="warning" />
-          <Text value={`${refusal.message} ${refusal.next}`} />
-          <IconButton icon="close" title="Close" onClick={() => setRefusal(null)} />
+          <Text value={refusal} />
+          <IconButton harmless icon="close" label="Dismiss" onClick={clearRefusal} />
         </div>
       )}
-    </main>
+      <p class="announcer" role="log" aria-live="polite">
+        {announcement}
+      </p>
+    </>
   );
 }
 
-function NoGoal({ enabled }: { enabled: boolean }): JSX.Element {
+function NoGoal(): JSX.Element {
+  const { show } = useSession();
   return (
-    <fieldset class="no-goal" disabled={!enabled}>
+    <div class="no-goal">
+      <Icon name="target" />
       <h1>No goal yet</h1>
       <p>One line is enough to start. An agent proposes the plan, and you approve it.</p>
-      <Button primary icon="add" label="New Goal" onClick={() => run("newGoal")} />
-    </fieldset>
+      <div class="buttons">
+        <Button primary icon="add" label="New Goal" onClick={() => show("addGoal")} />
+        <Button harmless label="Try the Sample" onClick={() => run(null, "trySample")} />
+      </div>
+    </div>
   );
 }
 
-render(<Page />, document.getElementById("board") ?? document.body);
+// The benchmark times from this mark to "drawn".
+performance.mark("loaded");
+connect();
+render(<App />, document.getElementById("board") ?? document.body);

@@ -1,32 +1,50 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { Refusal } from "../kernel/refusal";
-import { oneLine } from "../kernel/text";
-import { dropAction } from "../kernel/views/todo";
+import { Absence } from "./absence";
+import { carryOut } from "./board-requests";
 import type { Commands, Target } from "./commands";
-import { targetOf } from "./pickers";
-import type { ProjectGoal, Projects } from "./projects";
-import { type FromPage, fromPage, type ToPage } from "./protocol";
+import { logRefusal } from "./log";
+import { diff } from "./patch";
+import type { Projects } from "./projects";
+import {
+  type FormName,
+  type FromPage,
+  fromPage,
+  type Place,
+  type Screen,
+  type ToPage,
+} from "./protocol";
+import { keyOf, screenAt } from "./screen";
 
 const VIEW_TYPE = "loopx.board";
+/** An agent's steps and a monitor's polls write nothing to the journal, so look now and then. */
+const REDRAW_MS = 1000;
+/** Lets the first screen reach the page before a long history is read. */
+const HISTORY_DELAY_MS = 100;
 
-const keyOf = ({ project, goal }: ProjectGoal): string =>
-  JSON.stringify([project.root, goal.goal_id]);
+const FRESH = { detail: null, query: "", filter: "all", shown: {}, range: null } as const;
 
-/** The kanban's panel. The page draws views and sends commands; it holds no rule. */
+/** The board's panel. Its page draws views and sends commands; it holds no rule. */
 export class Board implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
-  private selected: string | null = null;
+  /** Null while no page is listening: a hidden tab's page is destroyed. */
+  private page: { place: Place; screen: Screen | null } | null = null;
+  /** Where the next page is to start. */
+  private pending: { place: Partial<Place>; form: FormName | null } | null = null;
+  private historyTimer: NodeJS.Timeout | undefined;
+  private readonly redrawTimer = setInterval(() => this.draw(), REDRAW_MS);
+  private readonly absence: Absence;
   private readonly owned: vscode.Disposable;
 
   constructor(
-    private readonly extensionUri: vscode.Uri,
+    private readonly context: vscode.ExtensionContext,
     private readonly projects: Projects,
     private readonly commands: Commands,
   ) {
+    this.absence = new Absence(context.workspaceState);
     this.owned = vscode.Disposable.from(
-      projects.onDidChange(() => this.sendState()),
-      vscode.workspace.onDidGrantWorkspaceTrust(() => this.sendState()),
+      projects.onDidChange(() => this.draw()),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: async (panel) =>
           this.panel ? panel.dispose() : this.adopt(panel),
@@ -34,100 +52,129 @@ export class Board implements vscode.Disposable {
     );
   }
 
-  show({ root, goal_id }: Target): void {
+  /** Opens the goal that a target names, and in the side panel its todo, gate, turn or monitor. */
+  show({ root, goal_id, todo_id, gate_id, turn_id, monitor_id }: Target): void {
     const named = this.projects.goals.find(
       ({ project, goal }) => goal.goal_id === goal_id && project.root === (root ?? project.root),
     );
-    if (named) this.selected = keyOf(named);
+    const detail = turn_id ?? gate_id ?? todo_id ?? monitor_id ?? null;
+    this.go(named ? { page: "board", goal: keyOf(named), detail } : {});
+  }
+
+  go(place: Partial<Place>, form: FormName | null = null): void {
+    this.pending = { place, form };
+    if (this.page) this.arrive(this.page.place);
     if (this.panel) this.panel.reveal();
     else
       this.adopt(
         vscode.window.createWebviewPanel(VIEW_TYPE, "LoopX Board", vscode.ViewColumn.Active),
       );
-    this.sendState();
   }
 
   dispose(): void {
+    clearInterval(this.redrawTimer);
+    clearTimeout(this.historyTimer);
     this.owned.dispose();
   }
 
   private adopt(panel: vscode.WebviewPanel): void {
-    const assets = vscode.Uri.joinPath(this.extensionUri, "dist", "board");
+    const { extensionUri } = this.context;
+    const assets = vscode.Uri.joinPath(extensionUri, "dist", "board");
     this.panel = panel;
-    panel.iconPath = vscode.Uri.joinPath(this.extensionUri, "media", "icon.png");
+    panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.png");
     panel.webview.options = { enableScripts: true, localResourceRoots: [assets] };
     panel.webview.html = pageHtml(panel.webview, assets);
     panel.webview.onDidReceiveMessage((raw: unknown) => {
       const message = fromPage.safeParse(raw).data;
-      if (message)
-        this.receive(message).catch((error: unknown) => this.refuse(Refusal.from(error)));
+      if (message) void this.receive(message);
+    });
+    panel.onDidChangeViewState(() => {
+      if (!panel.visible) this.page = null;
     });
     panel.onDidDispose(() => {
       this.panel = undefined;
+      this.page = null;
     });
   }
 
-  private get current(): ProjectGoal | undefined {
-    const { goals } = this.projects;
-    return (
-      goals.find((goal) => keyOf(goal) === this.selected) ??
-      goals.find(({ goal }) => goal.status !== "done") ??
-      goals[0]
-    );
+  private async receive(message: FromPage): Promise<void> {
+    if (message.type === "ready") {
+      this.page = null;
+      this.arrive(message.place ?? this.firstPlace());
+      return;
+    }
+    if (message.type === "look") {
+      if (this.page) this.page.place = message.place;
+    } else if (message.type === "caughtUp") {
+      this.absence.caughtUp();
+    } else {
+      const outcome = await carryOut(this.projects, this.commands, message).then(
+        (text) => ({ ok: true, text }),
+        refused,
+      );
+      this.draw();
+      this.send({ type: "outcome", ticket: message.ticket, ...outcome });
+    }
+    this.draw();
   }
 
-  private async receive(message: FromPage): Promise<void> {
-    const { current } = this;
-    const target = current ? targetOf(current) : {};
-    if (message.type === "command") {
-      // A card shows its gate in full.
-      await this.commands.run(message.command, { ...target, ...message, reviewed: true });
-    } else if (message.type === "drop") {
-      const todo = current?.todos.find(({ todo_id }) => todo_id === message.todo_id);
-      if (!todo || todo.column === message.column) return;
-      await this.commands.run(dropAction(todo, message.column), {
-        ...target,
-        todo_id: todo.todo_id,
-      });
-    } else {
-      // A hidden tab's page is destroyed, so each new page asks for the state.
-      this.selected = message.type === "select" ? message.key : (this.selected ?? message.selected);
-      this.sendState();
+  /** One goal needs no overview to choose it from. */
+  private firstPlace(): Place {
+    const [only, another] = this.projects.goals;
+    return only && !another
+      ? { ...FRESH, page: "board", goal: keyOf(only) }
+      : { ...FRESH, page: "overview", goal: null };
+  }
+
+  private arrive(from: Place): void {
+    const { place: wanted = {}, form = null } = this.pending ?? {};
+    const sameGoal = (wanted.goal ?? from.goal) === from.goal;
+    const place = { ...from, ...(sameGoal ? {} : FRESH), ...wanted };
+    this.pending = null;
+    this.page = { place, screen: this.page?.screen ?? null };
+    this.send({ type: "go", place, form });
+    this.draw();
+  }
+
+  private draw(): void {
+    const { page, projects } = this;
+    if (!page) return;
+    try {
+      const readable = projects.all.filter(({ view }) => view.boards.length > 0);
+      for (const { past } of readable) if (past.isLoaded) past.catchUp();
+      if (readable.some(({ past }) => !past.isLoaded))
+        this.historyTimer ??= setTimeout(() => this.loadHistory(), HISTORY_DELAY_MS);
+      const screen = screenAt(projects, page.place, this.absence.since);
+      const { focused, active } = vscode.window.state;
+      if (screen.overview?.away && focused && active) this.absence.seen();
+      const patch = diff(page.screen, screen);
+      page.screen = screen;
+      if (patch) this.send({ type: "screen", patch });
+    } catch (error) {
+      // The journal changed under the views. Its next read reports any damage.
+      logRefusal(Refusal.from(error));
     }
   }
 
-  private sendState(): void {
-    if (!this.panel) return;
-    const { current, projects } = this;
-    // Stay on the goal that is shown, also once it is done.
-    if (current) this.selected = keyOf(current);
-    const folderOf = ({ project }: ProjectGoal): string =>
-      projects.all.length > 1 ? `${project.folder.name}: ` : "";
-    const state = {
-      goals: projects.goals.map((each) => ({
-        key: keyOf(each),
-        title: folderOf(each) + oneLine(each.goal.objective, 100),
-      })),
-      selected: this.selected,
-      board: current
-        ? { goal: current.goal, todos: current.todos, needs_you: current.needs_you }
-        : null,
-      autopilot: current?.project.view.autopilot ?? "off",
-      problems: projects.all.flatMap(({ view: { problem } }) =>
-        problem ? `${problem.message} ${problem.next}` : [],
-      ),
-      trusted: vscode.workspace.isTrusted,
-    };
-    this.send({ type: "state", state });
-  }
-
-  private refuse({ message, next }: Refusal): void {
-    this.send({ type: "refusal", message, next });
+  private loadHistory(): void {
+    try {
+      for (const { past, view } of this.projects.all) if (view.boards.length > 0) past.catchUp();
+      this.draw();
+    } catch (error) {
+      logRefusal(Refusal.from(error));
+    }
+    this.historyTimer = undefined;
   }
 
   private send(message: ToPage): void {
     void this.panel?.webview.postMessage(message);
   }
+}
+
+function refused(error: unknown): { ok: false; text: string } {
+  const refusal = Refusal.from(error);
+  logRefusal(refusal);
+  return { ok: false, text: `${refusal.message} ${refusal.next}` };
 }
 
 function pageHtml(webview: vscode.Webview, assets: vscode.Uri): string {

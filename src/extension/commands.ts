@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import * as z from "zod/mini";
 import { validate } from "../kernel/operations/operation";
 import { Refusal } from "../kernel/refusal";
+import { logRefusal } from "./log";
 import type { Projects } from "./projects";
 import { Cancelled } from "./prompts";
 import { inert } from "./text";
@@ -35,7 +36,16 @@ export type Target = z.output<typeof targetSchema>;
 export type Command = (projects: Projects, target: Target) => Promise<unknown>;
 
 /** All that works in an untrusted workspace. */
-const HARMLESS = new Set(["openBoard", "showPacket", "trySample"]);
+const HARMLESS = new Set([
+  "openBoard",
+  "openOverview",
+  "openTrajectory",
+  "openSettings",
+  "showPacket",
+  "showLog",
+  "showOutput",
+  "trySample",
+]);
 
 /** Registers the `loopx.*` commands, and is the one place where their refusals become messages. */
 export class Commands implements vscode.Disposable {
@@ -55,14 +65,7 @@ export class Commands implements vscode.Disposable {
 
   /** Rejects with a refusal, for a caller that shows it in its own way. */
   async run(name: string, argument: unknown): Promise<unknown> {
-    if (!vscode.workspace.isTrusted && !HARMLESS.has(name)) {
-      const next = "Trust it with the command Workspaces: Manage Workspace Trust.";
-      throw new Refusal(
-        "untrusted_workspace",
-        "LoopX runs and changes nothing in an untrusted workspace.",
-        next,
-      );
-    }
+    if (!HARMLESS.has(name)) requireTrust();
     this.projects.refresh();
     try {
       return await this.table.get(name)?.(this.projects, validate(targetSchema, argument ?? {}));
@@ -77,11 +80,21 @@ export class Commands implements vscode.Disposable {
   }
 }
 
+export function requireTrust(): void {
+  if (vscode.workspace.isTrusted) return;
+  throw new Refusal(
+    "untrusted_workspace",
+    "LoopX runs and changes nothing in an untrusted workspace.",
+    "Trust it with the command Workspaces: Manage Workspace Trust.",
+  );
+}
+
 /** A program that ran the command gets the refusal as its result. */
 function report(error: unknown): object {
   const refusal = Refusal.from(error);
   const { showErrorMessage, showWarningMessage } = vscode.window;
   const show = refusal.code === "internal_error" ? showErrorMessage : showWarningMessage;
+  logRefusal(refusal);
   void show(inert(`${refusal.message} ${refusal.next}`));
   return refusal.toJSON();
 }

@@ -8,9 +8,12 @@ import { gateCommands } from "./commands/gates";
 import { goalCommands } from "./commands/goals";
 import { healthCommands } from "./commands/health";
 import { noteCommands } from "./commands/notes";
+import { notifyCommands } from "./commands/notify";
 import { runCommands } from "./commands/run";
 import { todoCommands } from "./commands/todos";
 import { viewCommands } from "./commands/views";
+import { answerDashboard } from "./dashboard";
+import { outputChannel } from "./log";
 import { announceNews } from "./news";
 import { PacketDocuments } from "./packets";
 import { Projects } from "./projects";
@@ -23,15 +26,17 @@ export function activate(context: vscode.ExtensionContext): void {
     context.subscriptions.push(disposable);
     return disposable;
   };
+  own(outputChannel());
   const projects = own(new Projects());
   const commands = own(new Commands(projects));
-  const board = own(new Board(context.extensionUri, projects, commands));
+  const board = own(new Board(context, projects, commands));
   const packets = own(new PacketDocuments(projects));
   commands.register({
     ...goalCommands,
     ...todoCommands,
     ...gateCommands,
     ...noteCommands,
+    ...notifyCommands,
     ...runCommands,
     ...healthCommands(own),
     ...viewCommands(board, packets),
@@ -39,6 +44,7 @@ export function activate(context: vscode.ExtensionContext): void {
   own(showTree(projects));
   own(showQuota(projects));
   own(announceNews(projects));
+  own(answerDashboard(projects, board));
   own(trackWelcome(projects));
   offerCli(context.environmentVariableCollection);
 }

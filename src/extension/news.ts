@@ -1,58 +1,57 @@
 import * as vscode from "vscode";
-import { targetOf } from "./pickers";
-import type { ProjectGoal, Projects } from "./projects";
+import type { News } from "../kernel/views/news";
+import { NewsFeed } from "../runner/news";
+import { notifyOnce } from "../runner/notify";
+import { logLine } from "./log";
+import type { Project } from "./project";
+import type { Projects } from "./projects";
 import { offer } from "./prompts";
 
-type News = readonly [key: string, tell: () => void];
-
 /**
- * Tells the owner, once each, of a new gate, a new alert and a finished goal. What was there when
- * the folder opened is left to the badge, except an autopilot that was cut off: it is offered, and
- * never resumed by itself.
+ * Tells the owner, once each, of a new gate, a monitor's trigger, a tripped breaker and a finished
+ * goal. What was there when the folder opened is left to the badge, except an autopilot that was
+ * cut off: it is offered, and never resumed by itself.
  */
 export function announceNews(projects: Projects): vscode.Disposable {
-  const known = new Map<string, Set<string>>();
+  const feeds = new WeakMap<Project, NewsFeed>();
+  const offered = new Set<string>();
   const update = (): void => {
     for (const project of projects.all) {
-      const { root, view } = project;
-      if (view.problem) continue;
-      const news = view.boards.flatMap((board) => newsOf({ ...board, project }));
-      const told = known.get(root) ?? new Set(news.map(([key]) => key));
-      if (view.autopilot === "interrupted") news.push(["interrupted", () => offerToResume(root)]);
-      if (vscode.workspace.isTrusted) for (const [key, tell] of news) if (!told.has(key)) tell();
-      known.set(root, new Set(news.map(([key]) => key)));
+      const { root, view, workspace, host } = project;
+      const feed = feeds.get(project) ?? new NewsFeed(workspace.journal);
+      feeds.set(project, feed);
+      const fresh = feed.take();
+      if (!vscode.workspace.isTrusted || view.problem) continue;
+      for (const news of fresh) {
+        tell(root, news);
+        void notifyOnce(host, root, news);
+      }
+      if (view.autopilot !== "interrupted") offered.delete(root);
+      else if (!offered.has(root)) {
+        offered.add(root);
+        offerToResume(root);
+      }
     }
   };
   update();
   return projects.onDidChange(update);
 }
 
-function newsOf(picked: ProjectGoal): News[] {
-  const { goal } = picked;
-  const target = targetOf(picked);
-  const board = { "Open Board": ["loopx.openBoard", target] } as const;
-  const gates = goal.gates.filter(({ opened_by }) => opened_by !== "owner");
-  return [
-    ...gates.map(({ gate_id, question }): News => {
-      const approve = { Approve: ["loopx.approve", { ...target, gate_id }] } as const;
-      return [
-        gate_id,
-        () => offer("info", `${gate_id} needs you: ${question}`, { ...approve, ...board }),
-      ];
-    }),
-    ...goal.alerts.map(({ alert_id, text }): News => {
-      const dismiss = { Dismiss: ["loopx.dismissAlert", { ...target, alert_id }] } as const;
-      return [alert_id, () => offer("warning", text, { ...board, ...dismiss })];
-    }),
-    ...(goal.status === "done"
-      ? [
-          [
-            `done ${goal.goal_id}`,
-            () => offer("info", `Goal done: ${goal.objective}`, board),
-          ] satisfies News,
-        ]
-      : []),
-  ];
+function tell(root: string, { kind, goalId, about, text }: News): void {
+  const goal = { root, goal_id: goalId };
+  const gate = { ...goal, gate_id: about };
+  logLine(text);
+  if (kind === "done") offer("info", text, { "Open Board": ["loopx.openBoard", goal] });
+  else if (kind === "monitor")
+    offer("warning", text, {
+      "Show Evidence": ["loopx.openBoard", { ...goal, monitor_id: about }],
+    });
+  else
+    offer(kind === "breaker" ? "warning" : "info", text, {
+      Approve: ["loopx.approve", gate],
+      Reject: ["loopx.reject", gate],
+      "Open Board": ["loopx.openBoard", goal],
+    });
 }
 
 function offerToResume(root: string): void {

@@ -10,8 +10,12 @@ import type { Host } from "../runner/host";
 import { localHost } from "../runner/local-host";
 import { perform } from "../runner/perform";
 import type { Workspace } from "../store/workspace";
+import { logLine } from "./log";
+import { Past } from "./past";
 
 export interface ProjectView {
+  /** The last commit, so that any write counts as a change. */
+  readonly seq: number;
   readonly boards: readonly BoardView[];
   readonly autopilot: AutopilotStatus;
   /** Set when the journal cannot be read; there are then no boards. */
@@ -22,14 +26,17 @@ export interface ProjectView {
 export class Project {
   view: ProjectView;
   readonly host: Host;
+  readonly past: Past;
   readonly dispose: () => void;
+  private viewText = "";
 
   constructor(
     readonly folder: vscode.WorkspaceFolder,
     readonly workspace: Workspace,
     private readonly onChange: () => void,
   ) {
-    this.host = localHost(workspace, () => {});
+    this.host = localHost(workspace, (_tone, text) => logLine(text));
+    this.past = new Past(workspace);
     this.view = this.read();
     this.dispose = workspace.watch(() => this.refresh());
   }
@@ -45,7 +52,9 @@ export class Project {
 
   refresh(): void {
     const view = this.read();
-    if (JSON.stringify(view) === JSON.stringify(this.view)) return;
+    const text = JSON.stringify(view);
+    if (text === this.viewText) return;
+    this.viewText = text;
     this.view = view;
     this.onChange();
   }
@@ -55,6 +64,7 @@ export class Project {
     input: object,
   ): Promise<Result> {
     const result = await perform(this.host, OWNER, operation, input);
+    logLine(result.message);
     this.refresh();
     return result;
   }
@@ -63,10 +73,10 @@ export class Project {
     try {
       const context = this.context();
       const boards = [...context.state.goals.values()].map((goal) => boardView(context, goal));
-      return { boards, autopilot: autopilotStatus(context), problem: null };
+      return { seq: context.state.seq, boards, autopilot: autopilotStatus(context), problem: null };
     } catch (error) {
       const { message, next } = Refusal.from(error);
-      return { boards: [], autopilot: "off", problem: { message, next } };
+      return { seq: 0, boards: [], autopilot: "off", problem: { message, next } };
     }
   }
 }

@@ -1,65 +1,178 @@
 import * as z from "zod/mini";
-import type { BoardView } from "../kernel/views/board";
-import type { AutopilotStatus } from "../kernel/views/goal";
+import type { Allowance, Limits } from "../kernel/model";
+import type { Appointment, Need } from "../kernel/views/agenda";
+import { COLUMN_ORDER, type ColumnView, FILTERS } from "../kernel/views/columns";
+import type { DetailView } from "../kernel/views/detail";
+import type { CostView, DigestView } from "../kernel/views/digest";
+import type { AutopilotStatus, GoalView } from "../kernel/views/goal";
+import type { Headline } from "../kernel/views/headline";
+import type { HistoryEntry } from "../kernel/views/history";
+import type { MonitorView } from "../kernel/views/monitor";
+import type { TrajectoryView } from "../kernel/views/trajectory";
+import type { TurnView } from "../kernel/views/turn";
+import type { Patch } from "./patch";
 
-// What the board's page and the extension say to each other. The page imports only the types.
+// What the board's page and the extension say to each other. The page imports only the types. It
+// says where the owner is looking, and gets just that much, as patches to its last screen.
 
-export interface BoardState {
-  /** Every goal that the page can switch to. */
-  readonly goals: readonly { readonly key: string; readonly title: string }[];
-  readonly selected: string | null;
-  readonly board: BoardView | null;
+/** Names a goal across the folders of a workspace. */
+export type GoalKey = string;
+
+export interface GoalSummary {
+  readonly key: GoalKey;
+  readonly goal_id: string;
+  readonly objective: string;
+  /** The folder's name, where there are several. */
+  readonly folder: string | null;
+  readonly headline: Headline;
   readonly autopilot: AutopilotStatus;
-  readonly problems: readonly string[];
+  readonly needs_you: number;
+  readonly open_todos: number;
+  readonly done_todos: number;
+}
+
+export type OfGoal<T> = T & { readonly goal: GoalKey };
+
+export interface LiveTurn extends TurnView {
+  readonly text: string;
+  readonly step: string | null;
+}
+
+export interface Overview {
+  /** The oldest of them, oldest first. */
+  readonly needs: readonly OfGoal<Need>[];
+  readonly running: readonly OfGoal<LiveTurn>[];
+  readonly watching: readonly OfGoal<MonitorView>[];
+  readonly scheduled: readonly (Appointment & { readonly goal: GoalKey | null })[];
+  /** Null until the history has been read. */
+  readonly away: {
+    readonly since: number;
+    readonly cost: CostView;
+    readonly goals: readonly OfGoal<DigestView>[];
+  } | null;
+}
+
+export interface Settings {
+  readonly limits: Limits;
+  readonly allowed: readonly Allowance[];
+  readonly held: readonly { readonly harness: string; readonly until: number }[];
+  readonly notify_command: string | null;
+}
+
+export interface GoalScreen extends GoalView {
+  readonly key: GoalKey;
+  readonly root: string;
+  readonly live: readonly LiveTurn[];
+}
+
+/** Of the pages' parts, only the one that is being looked at is set. */
+export interface Screen {
   readonly trusted: boolean;
+  readonly problems: readonly string[];
+  readonly goals: readonly GoalSummary[];
+  readonly page: Place["page"];
+  readonly overview: Overview | null;
+  readonly goal: GoalScreen | null;
+  readonly columns: readonly ColumnView[] | null;
+  readonly trajectory: (TrajectoryView & { readonly activity: readonly HistoryEntry[] }) | null;
+  readonly settings: Settings | null;
+  readonly detail: {
+    readonly id: string;
+    readonly view: DetailView | null;
+    readonly log: string | null;
+  } | null;
 }
 
 export type ToPage =
-  | { readonly type: "state"; readonly state: BoardState }
-  | { readonly type: "refusal"; readonly message: string; readonly next: string };
+  | { readonly type: "screen"; readonly patch: Patch }
+  | { readonly type: "go"; readonly place: Place; readonly form: FormName | null }
+  | {
+      readonly type: "outcome";
+      readonly ticket: number;
+      readonly ok: boolean;
+      readonly text: string;
+    };
 
 const BOARD_COMMANDS = [
-  "newGoal",
-  "addTodo",
-  "editTodo",
-  "runTurn",
-  "stop",
-  "pause",
-  "resume",
-  "startAutopilot",
-  "stopAutopilot",
-  "claim",
-  "release",
-  "complete",
-  "handOff",
-  "defer",
-  "reopen",
-  "cancel",
-  "approve",
-  "reject",
-  "dismissAlert",
+  ...[
+    "runTurn",
+    "runTurnWith",
+    "stop",
+    "pause",
+    "resume",
+    "startAutopilot",
+    "stopAutopilot",
+    "runChecks",
+  ],
+  ...["claim", "release", "complete", "handOff", "defer", "reopen", "cancel"],
+  ...["approve", "reject", "dismissAlert", "removeMonitor", "editNote"],
+  ...[
+    "showLog",
+    "showPacket",
+    "showOutput",
+    "doctor",
+    "trySample",
+    "testNotifyCommand",
+    "configureHarnesses",
+  ],
 ] as const;
 
-const optionalText = z.optional(z.string());
+/** Each is the name of an operation, but for the notify command, which is no part of the journal. */
+const FORMS = [
+  ...["addGoal", "editGoal", "setQuota", "addTodo", "updateTodo", "supersedeTodo", "askOwner"],
+  ...["addClaimedEvidence", "replan", "addMonitor", "addNote", "allowCommand", "resumeHarness"],
+  "setNotifyCommand",
+] as const;
+
+const text = z.optional(z.string());
+const request = { ticket: z.number(), goal: z.nullable(z.string()) };
+
+const place = z.object({
+  page: z.enum(["overview", "board", "trajectory", "settings"]),
+  goal: z.nullable(z.string()),
+  /** The id of what the side panel shows. */
+  detail: z.nullable(z.string()),
+  query: z.string(),
+  filter: z.enum(FILTERS),
+  shown: z.record(z.string(), z.number()),
+  range: z.nullable(z.union([z.number(), z.object({ from: z.number(), to: z.number() })])),
+});
 
 export const fromPage = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("ready"), selected: z.nullable(z.string()) }),
-  z.object({ type: z.literal("select"), key: z.string() }),
+  // What an older version kept must not stop the page from loading.
+  z.object({ type: z.literal("ready"), place: z.catch(z.nullable(place), null) }),
+  z.object({ type: z.literal("look"), place }),
+  z.object({ type: z.literal("caughtUp") }),
   z.object({
     type: z.literal("drop"),
+    ...request,
     todo_id: z.string(),
-    column: z.enum(["needs_you", "ready", "running", "waiting", "done"]),
+    column: z.enum(COLUMN_ORDER),
+    before: text,
+  }),
+  z.object({
+    type: z.literal("submit"),
+    ...request,
+    form: z.enum(FORMS),
+    input: z.record(z.string(), z.unknown()),
   }),
   z.object({
     type: z.literal("command"),
+    ...request,
     command: z.enum(BOARD_COMMANDS),
-    todo_id: optionalText,
-    gate_id: optionalText,
-    alert_id: optionalText,
-    choice: optionalText,
-    note: optionalText,
+    todo_id: text,
+    gate_id: text,
+    turn_id: text,
+    alert_id: text,
+    monitor_id: text,
+    note_id: text,
+    choice: text,
+    note: text,
   }),
 ]);
 
+export type Place = z.output<typeof place>;
 export type FromPage = z.output<typeof fromPage>;
+export type PageRequest = Extract<FromPage, { ticket: number }>;
 export type BoardCommand = (typeof BOARD_COMMANDS)[number];
+export type FormName = (typeof FORMS)[number];

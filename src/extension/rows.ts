@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
 import { count } from "../kernel/text";
+import { standingText } from "../kernel/views/columns";
 import type { DecisionView } from "../kernel/views/decision";
 import type { GateView } from "../kernel/views/gate";
 import type { AlertView } from "../kernel/views/goal";
+import { headlineOf } from "../kernel/views/headline";
 import type { MonitorView } from "../kernel/views/monitor";
 import type { Column, NoteView, TodoView } from "../kernel/views/todo";
 import type { Target } from "./commands";
@@ -31,6 +33,7 @@ interface Look {
   readonly expanded?: boolean;
 }
 
+const MAX_TODO_ROWS = 50;
 const ATTENTION = "list.warningForeground";
 const SUCCESS = "testing.iconPassed";
 
@@ -89,29 +92,24 @@ function goalRow(picked: ProjectGoal, place: string): Row {
   const { goal, todos } = picked;
   const target = targetOf(picked);
   const { next } = goal;
-  const group = (title: string, icon: string, children: Row[]): Row[] =>
+  const group = (title: string, icon: string, children: Row[], size = children.length): Row[] =>
     children.length > 0
       ? [
           row(target, {
             key: title,
             title,
-            description: String(children.length),
+            description: String(size),
             icon: [icon],
             children,
           }),
         ]
       : [];
-  const todoRows = (closed: boolean): Row[] =>
-    todos
-      .filter(({ column }) => (column === "done") === closed)
-      .map((todo) => todoRow(target, todo));
-  const running = goal.running_turns.find(({ harness }) => harness !== null);
-  const status = running
-    ? {
-        title: `${running.agent_id} is working on ${running.todo_id ?? running.monitor_id ?? "the plan"}.`,
-        icon: COLUMN_ICONS.running,
-      }
-    : { title: next.reason, icon: DECISION_ICONS[next.decision] };
+  const closed = todos.filter(({ column }) => column === "done");
+  const running = goal.running_turns.some(({ harness }) => harness !== null);
+  const status = {
+    title: headlineOf(picked, picked.project.view.autopilot).sentence,
+    icon: running ? COLUMN_ICONS.running : DECISION_ICONS[next.decision],
+  };
   return row(target, {
     key: "goal",
     title: goal.objective,
@@ -127,21 +125,34 @@ function goalRow(picked: ProjectGoal, place: string): Row {
       ...(next.gate_id && !running ? [] : [row(target, { key: "status", ...status })]),
       ...goal.gates.map((gate) => gateRow(target, gate)),
       ...goal.alerts.map((alert) => alertRow(target, alert)),
-      ...todoRows(false),
+      ...todoRows(
+        target,
+        todos.filter(({ column }) => column !== "done"),
+      ),
       ...goal.monitors.map((monitor) => monitorRow(target, monitor)),
       ...group(
         "Notes",
         "note",
         goal.notes.map((note) => noteRow(target, note)),
       ),
-      ...group("Done", "check-all", todoRows(true)),
+      ...group("Done", "check-all", todoRows(target, closed), closed.length),
     ],
   });
 }
 
+/** The editor redraws every row at each change, so a long list is left to the board. */
+function todoRows(target: Target, todos: readonly TodoView[]): Row[] {
+  const rows = todos.slice(0, MAX_TODO_ROWS).map((todo) => todoRow(target, todo));
+  const [next] = todos.slice(MAX_TODO_ROWS);
+  if (!next) return rows;
+  const title = `${todos.length - MAX_TODO_ROWS} more on the board`;
+  return [...rows, row(target, { key: `from ${next.todo_id}`, title, icon: ["ellipsis"] })];
+}
+
 function todoRow(target: Target, todo: TodoView): Row {
-  const { todo_id, evidence, why, reserved_for, check } = todo;
-  const standing = why ?? evidence?.kind ?? (reserved_for && `reserved for ${reserved_for}`);
+  const { todo_id, evidence, check } = todo;
+  const why = standingText(todo);
+  const standing = why ?? evidence?.kind;
   const proof: Icon = evidence?.kind === "verified" ? ["verified-filled", SUCCESS] : ["unverified"];
   return row(
     { ...target, todo_id },
@@ -150,7 +161,7 @@ function todoRow(target: Target, todo: TodoView): Row {
       title: todo.text,
       description: [todo_id, standing ?? todo.priority].join(" · "),
       tooltip: [
-        why && `${todo_id} ${why}`,
+        why,
         check && `Check: ${check}`,
         evidence && `Evidence (${evidence.kind}): ${evidence.text}`,
       ],

@@ -22,6 +22,7 @@ export function showTree(projects: Projects): vscode.Disposable {
     const autopilot = projects.all.some((project) => project.view.autopilot === "on");
     view.description = autopilot ? "Autopilot on" : undefined;
     void vscode.commands.executeCommand("setContext", "loopx.autopilot", autopilot);
+    void vscode.commands.executeCommand("setContext", "loopx.hasGoal", projects.goals.length > 0);
   };
   update();
   return vscode.Disposable.from(

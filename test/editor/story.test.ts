@@ -16,7 +16,8 @@ test("a goal goes from the sidebar through Codex, a gate and a handoff to Claude
   const turns = async () => (await project.ok("turn", "list")).turns;
   const runEnds = async (count: number) => {
     await expect.poll(async () => (await turns())[count - 1]?.outcome).toBeTruthy();
-    await bench.webview().getByRole("button", { name: "Run", exact: true }).waitFor();
+    const stop = bench.webview().getByRole("button", { name: "Stop", exact: true });
+    await stop.waitFor({ state: "hidden" });
   };
 
   await bench.openActivity("LoopX");
@@ -52,7 +53,7 @@ test("a goal goes from the sidebar through Codex, a gate and a handoff to Claude
   await bench.rowAction("Greet users", "Run Turn");
   await bench.pick(/^Codex$/);
   await bench.pick("Standard");
-  await bench.card("T1", "Running").waitFor();
+  await bench.card("T1", "Running").getByText("en.txt").waitFor();
   await expect.poll(bench.terminalText).toContain("en.txt");
   await bench.screenshot("story-3-running");
   reply();

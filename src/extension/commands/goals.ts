@@ -104,7 +104,7 @@ export const goalCommands: Record<string, Command> = {
         })),
     );
     const [first] = choices;
-    if (!first) throw nothingToPick("No monitor is live.", "Add one with `loopx monitor add`.");
+    if (!first) throw nothingToPick("No monitor is live.", "Add one with LoopX: Add Monitor.");
     const { project, monitor_id } = target.monitor_id
       ? first.value
       : await pick("Remove Monitor", choices);

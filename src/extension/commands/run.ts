@@ -25,6 +25,11 @@ export const runCommands: Record<string, Command> = {
   startAutopilot,
   stop,
   stopAutopilot: stop,
+
+  async runChecks(projects, target) {
+    const { project, goal } = await pickGoal(projects, target, "Run Due Checks");
+    await runInTerminal(project, "checks", ["tick", "--goal-id", goal.goal_id]);
+  },
 };
 
 /** Asks should-run first, so that a refusal starts no process at all. The runner asks again. */

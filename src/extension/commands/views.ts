@@ -1,16 +1,48 @@
+import { existsSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as vscode from "vscode";
+import { Refusal } from "../../kernel/refusal";
 import { createSample } from "../../runner/sample";
 import type { Board } from "../board";
 import type { Command } from "../commands";
+import { outputChannel } from "../log";
 import type { PacketDocuments } from "../packets";
-import { pickGoal, targetOf } from "../pickers";
+import { pickGoal, pickProject, targetOf } from "../pickers";
+import type { FormName, Place } from "../protocol";
+import { keyOf } from "../screen";
 
 export function viewCommands(board: Board, packets: PacketDocuments): Record<string, Command> {
+  const onPage =
+    (title: string, page: Place["page"], form?: FormName): Command =>
+    async (projects, target) => {
+      const goal = keyOf(await pickGoal(projects, target, title, () => true));
+      board.go({ page, goal, detail: null }, form);
+    };
   return {
     openBoard: async (_projects, target) => board.show(target),
+    openOverview: async () => board.go({ page: "overview", detail: null }),
+    openTrajectory: onPage("Open Trajectory", "trajectory"),
+    openSettings: onPage("Goal Settings", "settings"),
+    addMonitor: onPage("Add Monitor", "board", "addMonitor"),
+    openGate: onPage("Open Gate", "board", "askOwner"),
+    addEvidence: onPage("Add Evidence", "board", "addClaimedEvidence"),
+    replan: onPage("Replan", "board", "replan"),
+    showOutput: async () => outputChannel().show(),
+
+    async showLog(projects, target) {
+      const project = await pickProject(projects, target, "Show Turn Log");
+      const turnId = target.turn_id ?? `R${project.context().state.counters.R}`;
+      const path = project.workspace.turnFile(turnId, "log");
+      if (!/^R\d+$/.test(turnId) || !existsSync(path))
+        throw new Refusal(
+          "unknown_turn",
+          `There is no log of turn ${turnId}.`,
+          "Only a turn that LoopX launched has one.",
+        );
+      await vscode.window.showTextDocument(vscode.Uri.file(path));
+    },
 
     async showPacket(projects, target) {
       const goal = await pickGoal(projects, target, "Show Next Packet");

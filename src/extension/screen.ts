@@ -1,0 +1,122 @@
+import * as vscode from "vscode";
+import { currentAllowances } from "../kernel/allowances";
+import { getGoal } from "../kernel/state";
+import { oneLine } from "../kernel/text";
+import { appointmentsOf, needsOf, sharedAppointments } from "../kernel/views/agenda";
+import { columnsOf } from "../kernel/views/columns";
+import { detailOf, type Sources } from "../kernel/views/detail";
+import { digestOf, sumOfCosts } from "../kernel/views/digest";
+import { headlineOf } from "../kernel/views/headline";
+import { staleFiles } from "../kernel/views/staleness";
+import { trajectoryOf } from "../kernel/views/trajectory";
+import { notifyCommand } from "../runner/notify";
+import type { ProjectGoal, Projects } from "./projects";
+import type { GoalKey, GoalSummary, OfGoal, Overview, Place, Screen, Settings } from "./protocol";
+import { liveTurns, logTail } from "./turn-log";
+
+const MAX_OVERVIEW_ROWS = 30;
+const MAX_ACTIVITY_ROWS = 40;
+
+export function keyOf({ project, goal }: ProjectGoal): GoalKey {
+  return JSON.stringify([project.root, goal.goal_id]);
+}
+
+/** Gathers the views that one place on the board shows. */
+export function screenAt(projects: Projects, place: Place, awaySince: number): Screen {
+  const { goals } = projects;
+  const current = goals.find((goal) => keyOf(goal) === place.goal);
+  const page = current ? place.page : "overview";
+  return {
+    trusted: vscode.workspace.isTrusted,
+    problems: projects.all.flatMap(({ view: { problem } }) =>
+      problem ? `${problem.message} ${problem.next}` : [],
+    ),
+    goals: goals.map((goal) => summaryOf(goal, projects.all.length > 1)),
+    page,
+    overview: page === "overview" ? overviewOf(goals, awaySince) : null,
+    ...(current ? goalParts(current, place) : NO_GOAL),
+  };
+}
+
+const NO_GOAL = { goal: null, columns: null, trajectory: null, settings: null, detail: null };
+
+function summaryOf(picked: ProjectGoal, namesFolder: boolean): GoalSummary {
+  const { project, goal, needs_you } = picked;
+  const { goal_id, open_todos, done_todos } = goal;
+  const { autopilot } = project.view;
+  return {
+    ...{ key: keyOf(picked), goal_id, autopilot, needs_you, open_todos, done_todos },
+    objective: oneLine(goal.objective),
+    folder: namesFolder ? project.folder.name : null,
+    headline: headlineOf(picked, autopilot),
+  };
+}
+
+function goalParts(picked: ProjectGoal, place: Place): Pick<Screen, keyof typeof NO_GOAL> {
+  const { project, todos } = picked;
+  const { page, detail: id } = place;
+  const { chronicle, isLoaded } = project.past;
+  const context = project.context();
+  const goal = getGoal(context.state, picked.goal.goal_id);
+  const sources: Sources = { context, chronicle, changedSince: () => null };
+  const isStale = (todoId: string): boolean => {
+    const todo = context.state.todos.get(todoId);
+    return todo !== undefined && staleFiles(todo, chronicle, sources.changedSince).length > 0;
+  };
+  const view = id === null ? null : detailOf(sources, goal, id);
+  const log = view?.kind === "turn" ? logTail(project, view.turn.turn_id) : null;
+  return {
+    goal: { ...picked.goal, key: keyOf(picked), root: project.root, live: liveTurns(picked) },
+    columns: page === "board" ? columnsOf(todos, place, isStale) : null,
+    trajectory: page === "trajectory" && isLoaded ? trajectoryAt(sources, goal.id, place) : null,
+    settings: page === "settings" ? settingsOf(sources, goal.id) : null,
+    detail: id !== null && (isLoaded || view) ? { id, view, log } : null,
+  };
+}
+
+function trajectoryAt(
+  { context, chronicle }: Sources,
+  goalId: string,
+  { range }: Place,
+): Screen["trajectory"] {
+  const view = trajectoryOf(context, chronicle, getGoal(context.state, goalId), range);
+  const [from, to] = [view.from, view.to].map((at) => new Date(at).toISOString());
+  const activity = chronicle.history.entries.filter(
+    ({ goal_id, at }) => goal_id === goalId && at && from && to && from <= at && at <= to,
+  );
+  return { ...view, activity: activity.slice(-MAX_ACTIVITY_ROWS).reverse() };
+}
+
+function settingsOf({ context: { state, machine, now } }: Sources, goalId: string): Settings {
+  return {
+    limits: getGoal(state, goalId).limits,
+    allowed: currentAllowances(machine.allowances),
+    held: [...state.backoffs.values()].filter(({ until }) => until > now),
+    notify_command: notifyCommand(),
+  };
+}
+
+function overviewOf(goals: readonly ProjectGoal[], since: number): Overview {
+  const projects = [...new Set(goals.map(({ project }) => project))];
+  const gather = <T extends object>(find: (goal: ProjectGoal) => readonly T[]): OfGoal<T>[] =>
+    goals.flatMap((goal) => find(goal).map((item) => ({ ...item, goal: keyOf(goal) })));
+  const digests = gather(({ project, goal }) => [
+    digestOf(project.context().state, project.past.chronicle, goal.goal_id, since),
+  ]);
+  const shared = projects.flatMap((project) => sharedAppointments(project.context()));
+  const scheduled = [
+    ...gather((goal) => appointmentsOf(goal.project.context(), goal)),
+    ...shared.map((each) => ({ ...each, goal: null })),
+  ];
+  return {
+    needs: gather((goal) => needsOf(goal, goal.project.past.chronicle))
+      .sort((a, b) => (a.since ?? Number.MAX_VALUE) - (b.since ?? Number.MAX_VALUE))
+      .slice(0, MAX_OVERVIEW_ROWS),
+    running: gather(liveTurns),
+    watching: gather(({ goal }) => goal.monitors),
+    scheduled: scheduled.sort((a, b) => a.at - b.at).slice(0, MAX_OVERVIEW_ROWS),
+    away: projects.every(({ past }) => past.isLoaded)
+      ? { since, cost: sumOfCosts(digests.map(({ cost }) => cost)), goals: digests }
+      : null,
+  };
+}

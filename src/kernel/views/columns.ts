@@ -1,0 +1,79 @@
+import type { Column, TodoView } from "./todo";
+
+export const COLUMN_ORDER = ["needs_you", "ready", "running", "waiting", "done"] as const;
+
+export const FILTERS = ["all", "urgent", "mine", "unchecked", "claimed", "stale"] as const;
+export type Filter = (typeof FILTERS)[number];
+
+export const CARDS_PER_PAGE = 30;
+
+export interface CardView extends TodoView {
+  /** Where it stands, for the owner: "Waits for T1". */
+  readonly standing: string | null;
+  readonly proof: "verified" | "claimed" | "stale" | null;
+}
+
+export interface ColumnView {
+  readonly column: Column;
+  /** How many todos match. There are cards for the first of them only. */
+  readonly total: number;
+  readonly cards: readonly CardView[];
+}
+
+export interface Selection {
+  readonly query: string;
+  readonly filter: Filter;
+  /** By column, how many cards are wanted. */
+  readonly shown: Readonly<Record<string, number>>;
+}
+
+type IsStale = (todoId: string) => boolean;
+
+const PASSES: Record<Filter, (todo: TodoView, isStale: IsStale) => boolean> = {
+  all: () => true,
+  urgent: ({ priority }) => priority <= "P1",
+  mine: ({ claimed_by }) => claimed_by === "owner",
+  unchecked: ({ check }) => check === null,
+  claimed: ({ evidence }) => evidence?.kind === "claimed",
+  stale: ({ evidence, todo_id }, isStale) => evidence !== null && isStale(todo_id),
+};
+
+export function columnsOf(
+  todos: readonly TodoView[],
+  { query, filter, shown }: Selection,
+  isStale: IsStale,
+): ColumnView[] {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const matching = todos.filter((todo) => hasWords(todo, words) && PASSES[filter](todo, isStale));
+  return COLUMN_ORDER.map((column) => {
+    const own = matching.filter((todo) => todo.column === column);
+    const cards = own.slice(0, shown[column] ?? CARDS_PER_PAGE);
+    return { column, total: own.length, cards: cards.map((todo) => cardView(todo, isStale)) };
+  });
+}
+
+function hasWords(todo: TodoView, words: readonly string[]): boolean {
+  if (words.length === 0) return true;
+  const { todo_id, priority, text, check, why, claimed_by, reserved_for, evidence } = todo;
+  const fields = [todo_id, priority, text, check, why, claimed_by, reserved_for, evidence?.text];
+  const all = fields.join(" ").toLowerCase();
+  return words.every((word) => all.includes(word));
+}
+
+export function cardView(todo: TodoView, isStale: IsStale): CardView {
+  const { evidence, todo_id } = todo;
+  const proof = evidence && (isStale(todo_id) ? "stale" : evidence.kind);
+  return { ...todo, standing: standingText(todo), proof };
+}
+
+/** The kernel's phrases complete "T3 …" and speak to agents too. These stand alone, for the owner. */
+export function standingText({ why, reserved_for }: TodoView): string | null {
+  if (why === null) return reserved_for && `Reserved for ${reserved_for}`;
+  const holder = /^is held by (.+)$/.exec(why)?.[1];
+  if (holder) return `${holder} is working on it`;
+  const phrase = why
+    .replace(/^(is|was|has) /, "")
+    .replace(/^(claimed by|waits for) the owner/, "$1 you")
+    .replace(/^waits for gate (\w+)/, "waits for your answer to $1");
+  return phrase.charAt(0).toUpperCase() + phrase.slice(1);
+}

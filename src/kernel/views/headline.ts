@@ -1,0 +1,93 @@
+import { count, oneLine } from "../text";
+import type { BoardView } from "./board";
+import type { AutopilotStatus } from "./goal";
+import type { TurnView } from "./turn";
+
+export type Remedy =
+  | "runTurn"
+  | "stop"
+  | "startAutopilot"
+  | "resume"
+  | "pause"
+  | "addTodo"
+  | "runChecks"
+  | "review"
+  | "raiseQuota";
+
+/** Why a goal is or is not running, in one sentence for its owner, and what would change that. */
+export interface Headline {
+  readonly status: "running" | "ready" | "needs_you" | "waiting" | "throttled" | "paused" | "done";
+  readonly sentence: string;
+  readonly remedy: Remedy | null;
+  /** The gate or todo to review. */
+  readonly about?: string;
+}
+
+export function headlineOf(board: BoardView, autopilot: AutopilotStatus): Headline {
+  const { running_turns, next } = board.goal;
+  const [turn, ...others] = running_turns.filter(({ harness }) => harness !== null);
+  if (turn) {
+    const more = others.length > 0 ? `, beside ${count(others.length, "other turn")}` : "";
+    const sentence = `${turn.agent_id} is working on ${subjectOf(turn)}${more}.`;
+    return { status: "running", sentence, remedy: "stop" };
+  }
+  switch (next.decision) {
+    case "run":
+    case "replan":
+      return ready(board, autopilot);
+    case "ask":
+      return asking(board);
+    case "throttled":
+      return { status: "throttled", sentence: next.reason, remedy: "raiseQuota" };
+    case "paused":
+      return { status: "paused", sentence: "Nothing runs until you resume it.", remedy: "resume" };
+    case "done":
+      return {
+        status: "done",
+        sentence: "It is finished. A new todo reopens it.",
+        remedy: "addTodo",
+      };
+    default:
+      return waiting(board, autopilot);
+  }
+}
+
+export function subjectOf({ todo_id, monitor_id }: TurnView): string {
+  return todo_id ?? monitor_id ?? "the plan";
+}
+
+function ready({ goal: { next } }: BoardView, autopilot: AutopilotStatus): Headline {
+  const what = next.selected_todo ? `${next.selected_todo.todo_id} is ready` : null;
+  if (autopilot === "on") {
+    const sentence = what ? `${what}, and autopilot will get to it.` : next.reason;
+    return { status: "ready", sentence, remedy: "pause" };
+  }
+  const sentence = what ? `${what}, and starts when you press Run.` : next.reason;
+  return { status: "ready", sentence, remedy: "runTurn" };
+}
+
+function asking({ goal: { next, gates }, todos }: BoardView): Headline {
+  const gate = gates.find(({ gate_id }) => gate_id === next.gate_id);
+  const todo = todos.find(({ column }) => column === "needs_you");
+  const sentence = gate
+    ? `It waits for your answer: ${oneLine(gate.question, 160)}`
+    : next.reason.replace(/(claimed by|waits for) the owner/, "$1 you");
+  const about = gate?.gate_id ?? todo?.todo_id ?? /^T\d+/.exec(next.reason)?.[0];
+  return { status: "needs_you", sentence, remedy: "review", about };
+}
+
+function waiting({ goal }: BoardView, autopilot: AutopilotStatus): Headline {
+  const { reason, reason_code: code } = goal.next;
+  const status = "waiting";
+  const [turn] = goal.running_turns;
+  if (turn) {
+    const sentence = `${turn.agent_id} is working on ${subjectOf(turn)} by itself.`;
+    return { status: "running", sentence, remedy: "pause" };
+  }
+  if (code === "tree_busy") return { status, sentence: reason, remedy: "stop" };
+  if (autopilot === "on") return { status, sentence: reason, remedy: "pause" };
+  if (code === "check_due" || code === "acceptance_due")
+    return { status, sentence: reason, remedy: "runChecks" };
+  const sentence = code === "watching" ? "Its monitors poll only while autopilot is on." : reason;
+  return { status, sentence, remedy: "startAutopilot" };
+}

@@ -1,0 +1,41 @@
+import type { Event } from "../events";
+import type { State } from "../model";
+import { getGoal, getMonitor } from "../state";
+import { oneLine } from "../text";
+
+/** One of the few things that are worth interrupting the owner for. */
+export interface News {
+  readonly kind: "gate" | "breaker" | "monitor" | "done";
+  readonly goalId: string;
+  /** The gate or monitor. */
+  readonly about: string | null;
+  readonly text: string;
+}
+
+/** `state` is as it was just before the event. */
+export function newsOf(state: State, event: Event): News | null {
+  if (event.type === "gate_opened" && event.gate.openedBy !== "owner") {
+    const { id, goalId, kind, question } = event.gate;
+    const text = `${id} needs you: ${oneLine(question, 600)}`;
+    return { kind: kind === "breaker" ? kind : "gate", goalId, about: id, text };
+  }
+  if (event.type === "monitor_triggered" || event.type === "monitor_broke") {
+    const { id, goalId, name, reactions } = getMonitor(state, event.monitorId);
+    const news = { kind: "monitor", goalId, about: id } as const;
+    if (event.type === "monitor_broke")
+      return {
+        ...news,
+        text: `Monitor ${id} (${oneLine(name, 80)}) cannot poll: ${event.problem}`,
+      };
+    // Its gate is the news.
+    return reactions.some(({ kind }) => kind === "gate") ? null : { ...news, text: event.text };
+  }
+  if (event.type !== "goal_status_set" || event.status !== "done") return null;
+  const { id, objective } = getGoal(state, event.goalId);
+  return { kind: "done", goalId: id, about: null, text: `Goal done: ${oneLine(objective, 600)}` };
+}
+
+/** A gate that has been answered or withdrawn meanwhile is no news. */
+export function isCurrent(state: State, { kind, about }: News): boolean {
+  return (kind !== "gate" && kind !== "breaker") || state.gates.has(about ?? "");
+}

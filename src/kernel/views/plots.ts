@@ -1,0 +1,96 @@
+import { HOUR_MS } from "../duration";
+import type { Context, Goal } from "../model";
+import { ofGoal } from "../state";
+import { count, oneLine } from "../text";
+import type { Chronicle, Sample } from "./chronicle";
+import type { Span } from "./trajectory";
+
+export interface PlotView {
+  readonly title: string;
+  readonly unit: "number" | "usd";
+  /** Whether a value holds until the next one, as a count does. */
+  readonly stepped: boolean;
+  readonly samples: readonly Sample[];
+  readonly limit: { readonly name: string; readonly value: number } | null;
+  /** The monitor that it opens. */
+  readonly monitor_id: string | null;
+}
+
+const MAX_SAMPLES = 240;
+const PLAIN = { unit: "number", stepped: true, limit: null, monitor_id: null } as const;
+
+/** Quota, cost and progress over a span, then each number that a monitor or acceptance printed. */
+export function plotsOf(
+  context: Context,
+  chronicle: Chronicle,
+  goal: Goal,
+  span: Span,
+): PlotView[] {
+  const plots: PlotView[] = [...spendingPlots(chronicle, goal, span)];
+  for (const { id, name, when } of ofGoal(context.state.monitors, goal.id)) {
+    const limit =
+      "threshold" in when ? { name: `fires ${when.kind}`, value: when.threshold } : null;
+    const samples = context.machine.polls(id)?.samples ?? [];
+    const title = `${id} ${oneLine(name, 80)}`;
+    plots.push({ ...PLAIN, title, samples, limit, stepped: false, monitor_id: id });
+  }
+  for (const [command, samples] of chronicle.metricsOf(goal.id))
+    plots.push({ ...PLAIN, title: oneLine(command, 80), samples, stepped: false });
+  return plots
+    .map((plot) => ({ ...plot, samples: thinned(plot.samples, span) }))
+    .filter(({ samples }) => samples.length > 0);
+}
+
+function spendingPlots(chronicle: Chronicle, { id, quota }: Goal, span: Span): PlotView[] {
+  const happenings = chronicle.happeningsOf(id);
+  const starts = happenings.filter(({ kind }) => kind === "turn");
+  const reported = (figure: "tokens" | "usd"): Sample[] =>
+    starts.flatMap(({ id, from }) => {
+      const value = chronicle.history.turns.get(id)?.[figure];
+      return value == null || from < span.from ? [] : [[from, value] as const];
+    });
+  const inWindow = starts.flatMap(({ from }): Sample[] => [
+    [from, 1],
+    [from + quota.windowHours * HOUR_MS, -1],
+  ]);
+  const completions = happenings
+    .filter(({ kind, from }) => kind === "completion" && from >= span.from)
+    .map(({ from }): Sample => [from, 1]);
+  return [
+    {
+      ...PLAIN,
+      title: `Turns in any ${count(quota.windowHours, "hour")}`,
+      samples: runningTotal(inWindow, span),
+      limit: { name: "quota", value: quota.turns },
+    },
+    {
+      ...PLAIN,
+      title: "Dollars (API-equivalent)",
+      unit: "usd",
+      samples: runningTotal(reported("usd"), span),
+    },
+    { ...PLAIN, title: "Tokens", samples: runningTotal(reported("tokens"), span) },
+    { ...PLAIN, title: "Todos completed", samples: runningTotal(completions, span) },
+  ];
+}
+
+function runningTotal(changes: Sample[], { from, to }: Span): Sample[] {
+  if (changes.length === 0) return [];
+  const samples: Sample[] = [[from, 0]];
+  let total = 0;
+  for (const [at, change] of changes.sort((a, b) => a[0] - b[0])) {
+    if (at > to) break;
+    total += change;
+    if (at <= from) samples[0] = [from, total];
+    else samples.push([at, Number(total.toFixed(4))]);
+  }
+  return samples;
+}
+
+/** Keeps the last sample of each slice of time, once there are too many to draw. */
+function thinned(samples: readonly Sample[], { from, to }: Span): Sample[] {
+  const inSpan = samples.filter(([at]) => from <= at && at <= to);
+  if (inSpan.length <= MAX_SAMPLES) return inSpan;
+  const sliceMs = 2 ** Math.ceil(Math.log2((to - from) / MAX_SAMPLES));
+  return [...new Map(inSpan.map((sample) => [Math.floor(sample[0] / sliceMs), sample])).values()];
+}

@@ -1,0 +1,109 @@
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { DAY_MS, SECOND_MS } from "../kernel/duration";
+import { Refusal } from "../kernel/refusal";
+import { oneLine, visible } from "../kernel/text";
+import type { News } from "../kernel/views/news";
+import { stateFolder } from "../machine/state-folder";
+import { ifExists, replaceFile } from "../store/files";
+import { hashOf } from "../store/line";
+import type { Workspace } from "../store/workspace";
+import type { Host } from "./host";
+import { type FreshNews, NewsFeed } from "./news";
+
+const NOTIFY_LIMIT_MS = 30 * SECOND_MS;
+const REMEMBERED_MS = 7 * DAY_MS;
+
+/** The user's own and outside every project, so that no repository or journal can set it. */
+const commandPath = (): string => join(stateFolder(), "notify-command");
+
+export function notifyCommand(): string | null {
+  return ifExists(() => readFileSync(commandPath(), "utf8")) || null;
+}
+
+export function setNotifyCommand(command: string | null): string {
+  if (command === null) rmSync(commandPath(), { force: true });
+  else replaceFile(commandPath(), command);
+  return command === null ? "Removed the notify command." : "Saved the notify command.";
+}
+
+export async function testNotifyCommand(host: Host): Promise<string> {
+  const command = notifyCommand();
+  if (command === null) {
+    const next = 'Set one in the board\'s settings, or with `loopx notify "…"`.';
+    throw new Refusal("notify_failed", "There is no notify command.", next);
+  }
+  await send(host, command, { kind: "test", goalId: "", about: null, text: "A test from LoopX." });
+  return "The notify command ran.";
+}
+
+/** Runs the notify command, unless another process that watches this workspace already has. */
+export async function notifyOnce(host: Host, root: string, news: FreshNews): Promise<void> {
+  try {
+    const command = notifyCommand();
+    if (command !== null && claim(root, news.key)) await send(host, command, news);
+  } catch (error) {
+    host.say("warning", Refusal.from(error).message);
+  }
+}
+
+/** Sends the news that comes up while `work` goes on, and waits for the last of it. */
+export async function notifyDuring<Result>(
+  host: Host,
+  workspace: Workspace,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const feed = new NewsFeed(workspace.journal);
+  let sending = Promise.resolve();
+  const look = (): void => {
+    for (const news of feed.take())
+      sending = sending.then(() => notifyOnce(host, workspace.root, news));
+  };
+  const unwatch = workspace.watch(look);
+  try {
+    return await work();
+  } finally {
+    unwatch();
+    look();
+    await sending;
+  }
+}
+
+type Message = Omit<News, "kind"> & { readonly kind: News["kind"] | "test" };
+
+/** The text goes in a variable and never into the command line, since an agent may have written it. */
+async function send(host: Host, command: string, news: Message): Promise<void> {
+  const env = {
+    LOOPX_NEWS_KIND: news.kind,
+    LOOPX_NEWS_TEXT: visible(news.text),
+    LOOPX_NEWS_ID: news.about ?? "",
+    LOOPX_GOAL_ID: news.goalId,
+  };
+  const { signal } = new AbortController();
+  const { exitCode, output } = await host.runCommand(command, {
+    limitMs: NOTIFY_LIMIT_MS,
+    signal,
+    env,
+  });
+  if (exitCode === 0) return;
+  const how = exitCode === null ? "" : ` with exit code ${exitCode}`;
+  const message = `The notify command failed${how}. ${oneLine(output, 600)}`.trim();
+  throw new Refusal("notify_failed", message, "Correct it, and test it again.");
+}
+
+/** Creating a file succeeds for one process only. A key starts with its time, so old ones can go. */
+function claim(root: string, key: string): boolean {
+  const folder = join(stateFolder(), "workspaces", hashOf(root), "notified");
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const name of readdirSync(folder)) {
+    if (name !== key && Number.parseInt(name, 10) < Date.now() - REMEMBERED_MS)
+      rmSync(join(folder, name), { force: true });
+  }
+  try {
+    writeFileSync(join(folder, key), "", { flag: "wx" });
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    throw error;
+  }
+}

@@ -1,0 +1,64 @@
+import type { ComponentChildren, JSX } from "preact";
+import type { GoalKey } from "../../src/extension/protocol";
+import { useSession } from "../session";
+
+interface CardProps {
+  goal: GoalKey;
+  id: string;
+  look?: string;
+  /** What the editor's own context menu matches on, and passes to its commands. */
+  menu?: object;
+  /** The type of data that dragging it carries. */
+  drags?: string;
+  onEdit?(): void;
+  children: ComponentChildren;
+}
+
+/** A click or Enter opens its details. */
+export function Card({
+  goal,
+  id,
+  look = "",
+  menu,
+  drags,
+  onEdit,
+  children,
+}: CardProps): JSX.Element {
+  const { open, place, clearRefusal } = useSession();
+  const isOpen = place.goal === goal && place.detail === id;
+  const onClick = ({ target }: MouseEvent): void => {
+    const isOnControl =
+      target instanceof Element && target.closest("button, input, textarea, label");
+    if (!isOnControl && !getSelection()?.toString()) open(goal, id);
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.target !== event.currentTarget || event.defaultPrevented) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === "Enter") open(goal, id);
+    else if (event.key === "e" && onEdit) onEdit();
+    else return;
+    event.preventDefault();
+  };
+  return (
+    <article
+      class={`card ${look}${isOpen ? " selected" : ""}`}
+      aria-label={id}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard moves from card to card
+      tabIndex={0}
+      data-stop
+      data-card={id}
+      data-vscode-context={
+        menu && JSON.stringify({ ...menu, preventDefaultContextMenuItems: true })
+      }
+      draggable={drags !== undefined}
+      onDragStart={({ dataTransfer }) => {
+        clearRefusal();
+        if (drags) dataTransfer?.setData(drags, id);
+      }}
+      onClick={onClick}
+      onKeyDown={onKeyDown}
+    >
+      {children}
+    </article>
+  );
+}

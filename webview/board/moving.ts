@@ -1,0 +1,106 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { GoalKey } from "../../src/extension/protocol";
+import { COLUMN_ORDER, type ColumnView } from "../../src/kernel/views/columns";
+import type { Column } from "../../src/kernel/views/todo";
+import { drop } from "../editor";
+import { focus, step } from "../keys";
+import { useSession } from "../session";
+
+export const COLUMN_TITLES: Record<Column, string> = {
+  needs_you: "Needs you",
+  ready: "Ready",
+  running: "Running",
+  waiting: "Waiting",
+  done: "Done",
+};
+
+/** A card that the keyboard has picked up, and the column that it is over. */
+export interface Lift {
+  readonly todoId: string;
+  readonly over: Column;
+}
+
+const SIDEWAYS: Readonly<Record<string, number>> = { ArrowLeft: -1, ArrowRight: 1 };
+const UPRIGHT: Readonly<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1 };
+
+/** The keyboard's route to every drag, each step of it announced. */
+export function useKeyboardMoves(
+  goal: GoalKey,
+  columns: readonly ColumnView[],
+): { lift: Lift | null; putBack(): void; onKeyDown(event: KeyboardEvent): void } {
+  const { announce, screen } = useSession();
+  const [lift, setLift] = useState<Lift | null>(null);
+  const moved = useRef<string | null>(null);
+  // A card that has moved is a new element, which would leave the focus nowhere.
+  useLayoutEffect(() => {
+    if (moved.current && document.hasFocus() && document.activeElement === document.body)
+      focus(`[data-card="${moved.current}"]`);
+  });
+
+  const carry = ({ todoId, over }: Lift, key: string): void => {
+    const next = COLUMN_ORDER[COLUMN_ORDER.indexOf(over) + (SIDEWAYS[key] ?? 0)] ?? over;
+    setLift(key in SIDEWAYS ? { todoId, over: next } : null);
+    if (key in SIDEWAYS) announce(`${todoId} is over ${COLUMN_TITLES[next]}.`);
+    else if (key !== " " && key !== "Enter") announce(`Put ${todoId} back.`);
+    else {
+      announce(`Dropped ${todoId} on ${COLUMN_TITLES[over]}.`);
+      drop(goal, { todo_id: todoId, column: over });
+    }
+  };
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const { key, target, shiftKey } = event;
+    const id = target instanceof HTMLElement ? target.dataset.card : undefined;
+    if (
+      id === undefined ||
+      key === "Tab" ||
+      key === "Shift" ||
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey
+    )
+      return;
+    const own = screen.trusted
+      ? columns.find(({ cards }) => cards.some(({ todo_id }) => todo_id === id))
+      : undefined;
+    moved.current = id;
+    if (lift) carry(lift, key);
+    else if (key === " " && own) {
+      setLift({ todoId: id, over: own.column });
+      announce(
+        `Picked up ${id}. Left and right choose a column, Space drops it, Escape puts it back.`,
+      );
+    } else if (shiftKey && key in UPRIGHT && own)
+      reorder(goal, own, id, UPRIGHT[key] ?? 0, announce);
+    else if (!browse(key)) return;
+    event.preventDefault();
+  };
+  return { lift, putBack: () => setLift(null), onKeyDown };
+}
+
+function reorder(
+  goal: GoalKey,
+  { column, cards }: ColumnView,
+  todo_id: string,
+  by: number,
+  announce: (text: string) => void,
+): void {
+  const at = cards.findIndex((card) => card.todo_id === todo_id);
+  if (!cards[at + by]) announce(`${todo_id} is already ${by < 0 ? "first" : "last"}.`);
+  else drop(goal, { todo_id, column, before: cards[by < 0 ? at - 1 : at + 2]?.todo_id });
+}
+
+function browse(key: string): boolean {
+  const lane = document.activeElement?.closest(".lane");
+  const cardsOf = (each: Element | null | undefined): HTMLElement[] => [
+    ...(each?.querySelectorAll<HTMLElement>("[data-card]") ?? []),
+  ];
+  if (key in UPRIGHT) step(cardsOf(lane), UPRIGHT[key] ?? 0);
+  else if (key in SIDEWAYS && lane) {
+    const lanes = [...document.querySelectorAll(".lane:has([data-card])")];
+    const row = cardsOf(lane).findIndex((card) => card.matches(":focus"));
+    const beside = cardsOf(lanes[lanes.indexOf(lane) + (SIDEWAYS[key] ?? 0)]);
+    (beside[row] ?? beside.at(-1))?.focus();
+  } else return false;
+  return true;
+}

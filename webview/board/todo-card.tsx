@@ -1,0 +1,153 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { GoalScreen, LiveTurn } from "../../src/extension/protocol";
+import type { CardView } from "../../src/kernel/views/columns";
+import type { TodoAction } from "../../src/kernel/views/todo";
+import { Aside, Clipped, Elapsed, Icon, IconButton } from "../controls";
+import { submit, useKept } from "../editor";
+import { words } from "../format";
+import { focus } from "../keys";
+import { useSession } from "../session";
+import { ACTIONS, act } from "./actions";
+import { Card } from "./card";
+
+export const TODO_DRAG_TYPE = "application/x-loopx-todo";
+
+/** The rest are in the side panel and the context menu. */
+const ON_CARD: readonly TodoAction[] = ["runTurn", "stop", "complete", "release", "reopen"];
+
+const PROOFS = {
+  verified: ["verified-filled", "good", "LoopX ran its check, and it passed."],
+  claimed: ["unverified", "", "Someone said that it is done. LoopX ran no check."],
+  stale: ["history", "attention", "Its files have changed since."],
+} as const;
+
+export function Proof({ kind }: { kind: keyof typeof PROOFS }): JSX.Element {
+  const [icon, tone, means] = PROOFS[kind];
+  return (
+    <span class="proof" title={means}>
+      <Icon name={icon} tone={tone} />
+      {kind}
+    </span>
+  );
+}
+
+export function TodoCard({
+  goal,
+  todo,
+  lifted,
+}: {
+  goal: GoalScreen;
+  todo: CardView;
+  lifted: boolean;
+}): JSX.Element {
+  const session = useSession();
+  const { todo_id, proof, standing, actions, last_attempt: attempt } = todo;
+  const [draft, setDraft] = useKept<string>(`text ${goal.key} ${todo_id}`);
+  const turn = goal.live.find((each) => each.todo_id === todo_id);
+  const { trusted } = session.screen;
+  const edit = trusted && actions.includes("editTodo") ? () => setDraft(todo.text) : undefined;
+  const dropped = todo.status === "cancelled" || todo.status === "superseded";
+  return (
+    <Card
+      goal={goal.key}
+      id={todo_id}
+      look={`todo${dropped ? " dropped" : ""}${lifted ? " lifted" : ""}`}
+      menu={{ root: goal.root, goal_id: goal.goal_id, todo_id, loopxActions: actions.join(" ") }}
+      drags={trusted && draft === undefined ? TODO_DRAG_TYPE : undefined}
+      onEdit={edit}
+    >
+      <div class="meta">
+        <span>{todo_id}</span>
+        {todo.column !== "done" && <span class={`priority ${todo.priority}`}>{todo.priority}</span>}
+        {proof && <Proof kind={proof} />}
+      </div>
+      {draft === undefined ? (
+        <h3>
+          <Clipped value={todo.text} lines={4} />
+        </h3>
+      ) : (
+        <TextEditor goal={goal} todo={todo} draft={draft} setDraft={setDraft} />
+      )}
+      {turn ? (
+        <Live turn={turn} />
+      ) : (
+        standing && <Aside icon={standingIcon(todo)} text={standing} />
+      )}
+      {!turn && attempt && attempt.outcome !== "asked" && (
+        <Aside icon="debug-restart" text={`Last try: ${words(attempt.outcome).toLowerCase()}`} />
+      )}
+      <div class="actions">
+        {actions
+          .filter((action) => ON_CARD.includes(action))
+          .map((action) => (
+            <IconButton
+              icon={ACTIONS[action][0]}
+              label={`${ACTIONS[action][1]} ${todo_id}`}
+              onClick={() => act(session, goal.key, todo_id, action)}
+              key={action}
+            />
+          ))}
+        {edit && <IconButton icon="edit" label={`Edit ${todo_id}`} onClick={edit} />}
+      </div>
+    </Card>
+  );
+}
+
+function standingIcon({ column, claimed_by, reserved_for }: CardView): string {
+  if (column === "done") return "circle-slash";
+  return claimed_by || reserved_for ? "account" : "watch";
+}
+
+export function Live({ turn }: { turn: LiveTurn }): JSX.Element {
+  return (
+    <>
+      <p class="aside">
+        <Icon name="loading" tone="busy" />
+        <Clipped value={turn.agent_id} />
+        <Elapsed since={turn.started_at} />
+      </p>
+      {turn.step && (
+        <p class="step">
+          <Clipped value={turn.step} lines={2} />
+        </p>
+      )}
+    </>
+  );
+}
+
+interface EditorProps {
+  goal: GoalScreen;
+  todo: CardView;
+  draft: string;
+  setDraft(text: string | undefined): void;
+}
+
+function TextEditor({ goal, todo: { todo_id, text }, draft, setDraft }: EditorProps): JSX.Element {
+  const field = useRef<HTMLTextAreaElement>(null);
+  useLayoutEffect(() => {
+    field.current?.focus();
+    field.current?.select();
+  }, []);
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const saves = event.key === "Enter" && !event.shiftKey && !event.isComposing;
+    if (!saves && event.key !== "Escape") return;
+    event.preventDefault();
+    if (saves && draft !== text) submit(goal.key, "updateTodo", { todo_id, text: draft });
+    focus(`[data-card="${todo_id}"]`);
+    setDraft(undefined);
+  };
+  return (
+    <>
+      <textarea
+        ref={field}
+        rows={3}
+        aria-label={`Text of ${todo_id}`}
+        value={draft}
+        onInput={({ currentTarget }) => setDraft(currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+      <p class="aside">Enter saves, Esc cancels.</p>
+    </>
+  );
+}

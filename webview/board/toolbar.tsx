@@ -1,0 +1,91 @@
+import type { JSX } from "preact";
+import type { GoalKey } from "../../src/extension/protocol";
+import { MAX_TEXT_CHARS } from "../../src/kernel/limits";
+import { FILTERS, type Filter } from "../../src/kernel/views/columns";
+import { Icon, IconButton } from "../controls";
+import { submit, useKept } from "../editor";
+import { useSession } from "../session";
+
+const FILTER_NAMES: Record<Filter, string> = {
+  all: "All todos",
+  urgent: "P0 and P1",
+  mine: "Claimed by you",
+  unchecked: "With no check",
+  claimed: "Done, but only claimed",
+  stale: "Stale evidence",
+};
+
+const FORMS = [
+  ["addTodo", "add", "Add Todo"],
+  ["addMonitor", "eye", "Add Monitor"],
+  ["addNote", "note", "Send Note"],
+  ["askOwner", "question", "Open Gate"],
+  ["addClaimedEvidence", "output", "Add Evidence"],
+  ["replan", "lightbulb", "Replan"],
+] as const;
+
+export function Toolbar(): JSX.Element {
+  const { place, go, show } = useSession();
+  return (
+    <div class="toolbar">
+      <label class="search">
+        <Icon name="search" />
+        <input
+          type="text"
+          aria-label="Search todos"
+          placeholder="Search"
+          value={place.query}
+          onInput={({ currentTarget }) => go({ query: currentTarget.value })}
+        />
+      </label>
+      <select
+        aria-label="Filter"
+        value={place.filter}
+        onChange={({ currentTarget }) => go({ filter: FILTERS[currentTarget.selectedIndex] })}
+      >
+        {FILTERS.map((filter) => (
+          <option value={filter} key={filter}>
+            {FILTER_NAMES[filter]}
+          </option>
+        ))}
+      </select>
+      <span class="spacer" />
+      <div class="icons">
+        {FORMS.map(([form, icon, label]) => (
+          <IconButton
+            icon={icon}
+            label={label}
+            onClick={() => {
+              go({ detail: null });
+              show(form);
+            }}
+            key={form}
+          />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function QuickAdd({ goal }: { goal: GoalKey }): JSX.Element {
+  const [text = "", setText] = useKept<string>(`new todo ${goal}`);
+  const onKeyDown = ({ key, isComposing }: KeyboardEvent): void => {
+    if (key !== "Enter" || isComposing || text.trim() === "") return;
+    submit(goal, "addTodo", { text });
+    setText(undefined);
+  };
+  return (
+    <div class="quick-add">
+      <input
+        type="text"
+        aria-label="New todo"
+        placeholder="Add a todo…"
+        maxLength={MAX_TEXT_CHARS}
+        disabled={!useSession().screen.trusted}
+        value={text}
+        onInput={({ currentTarget }) => setText(currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,121 @@
+import type { JSX } from "preact";
+import type { GoalScreen } from "../../src/extension/protocol";
+import { listSome } from "../../src/kernel/text";
+import type { TodoDetail, TurnRow } from "../../src/kernel/views/detail";
+import { ACTIONS, act } from "../board/actions";
+import { COLUMN_TITLES } from "../board/moving";
+import { Live, Proof } from "../board/todo-card";
+import { Button, Clipped, Output, Row, Section, Text, When } from "../controls";
+import { minutes, words } from "../format";
+import { useSession } from "../session";
+import { EvidenceList, Facts, Notes, TodoLinks, who } from "./parts";
+
+export function TodoDetails({ goal, view }: { goal: GoalScreen; view: TodoDetail }): JSX.Element {
+  const { todo, stale_files, handoffs, packet } = view;
+  const turn = goal.live.find(({ todo_id }) => todo_id === todo.todo_id);
+  return (
+    <>
+      <h3>
+        <Text value={todo.text} />
+      </h3>
+      {todo.proof && <Proof kind={todo.proof} />}
+      {turn && (
+        <div class="entry">
+          <Live turn={turn} />
+        </div>
+      )}
+      <Actions goal={goal} view={view} />
+      <Facts
+        of={{
+          Status: todo.standing ?? COLUMN_TITLES[todo.column],
+          Priority: todo.priority,
+          Check: todo.check ?? "None, so done is only a claim",
+          Scope: todo.scope.join(", "),
+          "Changed since": listSome(stale_files, 8),
+        }}
+      />
+      <TodoLinks goal={goal.key} title="Depends on" todos={view.needs} />
+      <TodoLinks goal={goal.key} title="Needed by" todos={view.needed_by} />
+      <EvidenceList evidence={view.evidence} />
+      <Turns goal={goal} turns={view.turns} />
+      {handoffs.length > 0 && (
+        <Section title="Handoffs" count={handoffs.length}>
+          {handoffs.map(({ from, to, note, next, at }) => (
+            <div class="entry" key={`${at} ${to}`}>
+              <div class="meta">
+                <Clipped value={`From ${who(from)} to ${to}`} />
+                <When at={at} />
+              </div>
+              <Text value={next ? `${note}\nNext: ${next}` : note} />
+            </div>
+          ))}
+        </Section>
+      )}
+      {todo.notes.length > 0 && (
+        <Section title="Notes">
+          <Notes goal={goal.key} notes={todo.notes} />
+        </Section>
+      )}
+      {packet && (
+        <Section title="Next packet">
+          <p class="empty">All that the next agent on this todo will be told.</p>
+          <Output value={packet} label="Packet" />
+        </Section>
+      )}
+    </>
+  );
+}
+
+function Actions({ goal, view: { todo } }: { goal: GoalScreen; view: TodoDetail }): JSX.Element {
+  const session = useSession();
+  return (
+    <div class="buttons">
+      {todo.actions.map((action) => (
+        <Button
+          primary={action === "runTurn"}
+          label={ACTIONS[action][1]}
+          onClick={() => act(session, goal.key, todo.todo_id, action)}
+          key={action}
+        />
+      ))}
+      {todo.actions.includes("editTodo") && (
+        <>
+          <Button label="Split" onClick={() => session.show("supersedeTodo")} />
+          <Button label="Send Note" onClick={() => session.show("addNote")} />
+        </>
+      )}
+    </div>
+  );
+}
+
+function Turns({
+  goal,
+  turns,
+}: {
+  goal: GoalScreen;
+  turns: readonly TurnRow[];
+}): JSX.Element | null {
+  const { open } = useSession();
+  if (turns.length === 0) return null;
+  return (
+    <Section title="Turns" count={turns.length}>
+      <ul>
+        {turns.map((turn) => (
+          <Row onClick={() => open(goal.key, turn.turn_id)} key={turn.turn_id}>
+            <i class={`swatch ${turn.tone}`} />
+            <Clipped
+              value={[
+                `${turn.turn_id} ${words(turn.outcome ?? "running")}`,
+                turn.agent_id,
+                turn.minutes && minutes(turn.minutes),
+              ]
+                .filter(Boolean)
+                .join(" · ")}
+            />
+            <When at={turn.started_at} />
+          </Row>
+        ))}
+      </ul>
+    </Section>
+  );
+}

@@ -1,0 +1,153 @@
+import type { JSX } from "preact";
+import type { GoalScreen, Settings } from "../../src/extension/protocol";
+import { monitorState } from "../board/goal-cards";
+import { Button, Clipped, Icon, IconButton, Row, Section, Text, When } from "../controls";
+import { Notes } from "../detail/parts";
+import { run, submit } from "../editor";
+import { useSession } from "../session";
+import type { FormSpec } from "./fields";
+import { Form } from "./form";
+import { agentsForm, goalForm, quotaForm } from "./goal-forms";
+
+interface Props {
+  goal: GoalScreen;
+  settings: Settings;
+}
+
+export function SettingsPage({ goal, settings }: Props): JSX.Element {
+  const { show } = useSession();
+  const { key, notes } = goal;
+  return (
+    <div class="settings">
+      <div class="stack">
+        <Section title="Goal">
+          <Form goal={key} spec={goalForm(goal)} />
+        </Section>
+        <Section title="Quota">
+          <Form goal={key} spec={quotaForm(goal)} />
+        </Section>
+        <Section
+          title="Notes"
+          count={notes.length}
+          extra={<IconButton icon="add" label="Send Note" onClick={() => show("addNote")} />}
+        >
+          {notes.length > 0 ? (
+            <Notes goal={key} notes={notes} />
+          ) : (
+            <p class="empty">What you and agents note here, every later agent is told.</p>
+          )}
+        </Section>
+      </div>
+      <div class="stack">
+        <Agents goal={goal} settings={settings} />
+        <Monitors goal={goal} />
+        <Section title="Notifications">
+          <Form goal={key} spec={notifyForm(settings)}>
+            {settings.notify_command !== null && (
+              <Button
+                icon="bell"
+                label="Send a Test"
+                onClick={() => run(key, "testNotifyCommand")}
+              />
+            )}
+          </Form>
+        </Section>
+        <AllowedCommands goal={goal} settings={settings} />
+      </div>
+    </div>
+  );
+}
+
+function Agents({ goal, settings }: Props): JSX.Element {
+  return (
+    <Section title="Agents">
+      {settings.held.map(({ harness, until }) => (
+        <p class="banner" key={harness}>
+          <Icon name="watch" />
+          <span>
+            {harness} is held, and is tried again <When at={until} />.
+          </span>
+          <Button label="Try Now" onClick={() => submit(goal.key, "resumeHarness", { harness })} />
+        </p>
+      ))}
+      <Form goal={goal.key} spec={agentsForm(goal, settings)}>
+        <Button
+          icon="gear"
+          label="Models and Permissions"
+          onClick={() => run(goal.key, "configureHarnesses")}
+        />
+      </Form>
+    </Section>
+  );
+}
+
+function Monitors({ goal: { key, monitors } }: Pick<Props, "goal">): JSX.Element {
+  const { show, open } = useSession();
+  return (
+    <Section
+      title="Monitors"
+      count={monitors.length}
+      extra={<IconButton icon="add" label="Add Monitor" onClick={() => show("addMonitor")} />}
+    >
+      {monitors.length === 0 && (
+        <p class="empty">A monitor watches something outside, at no cost in tokens.</p>
+      )}
+      <ul>
+        {monitors.map((monitor) => (
+          <Row onClick={() => open(key, monitor.monitor_id)} key={monitor.monitor_id}>
+            <Icon name="eye" />
+            <Clipped value={monitor.name} />
+            <span class="when">{monitorState(monitor)}</span>
+          </Row>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function notifyForm({ notify_command: command }: Settings): FormSpec {
+  const hint =
+    "Runs at a gate, a trigger or a finished goal, in all your projects. The news is in LOOPX_NEWS_TEXT.";
+  const example = 'notify-send LoopX "$LOOPX_NEWS_TEXT"';
+  return {
+    title: "Notifications",
+    operation: "setNotifyCommand",
+    button: "Save Command",
+    fields: [{ key: "command", label: "Notify command", removable: true, hint, example }],
+    current: { command },
+  };
+}
+
+const ALLOW: FormSpec = {
+  title: "Allow a command",
+  operation: "allowCommand",
+  button: "Allow",
+  fields: [
+    { key: "command", label: "Command to allow", example: "npm test" },
+    { key: "prefix", label: "With any further arguments", kind: "switch" },
+  ],
+};
+
+function AllowedCommands({ goal: { key }, settings: { allowed } }: Props): JSX.Element {
+  return (
+    <Section title="Allowed commands" count={allowed.length}>
+      <p class="empty">What LoopX may run in this folder, as a check or a monitor.</p>
+      <ul>
+        {allowed.map(({ command, kind }) => (
+          <li class="line" key={command}>
+            <code class="granted">
+              <Text value={command} />
+            </code>
+            <span class="when">{kind === "prefix" && "any arguments"}</span>
+            <IconButton
+              icon="trash"
+              label={`Revoke ${command}`}
+              onClick={() => submit(key, "allowCommand", { command, remove: true })}
+            />
+          </li>
+        ))}
+      </ul>
+      <Form goal={key} spec={ALLOW} />
+    </Section>
+  );
+}

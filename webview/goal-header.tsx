@@ -1,0 +1,87 @@
+import type { JSX } from "preact";
+import type { GoalScreen } from "../src/extension/protocol";
+import { count } from "../src/kernel/text";
+import type { CriterionView } from "../src/kernel/views/goal";
+import { Clipped, Icon, IconButton, Progress } from "./controls";
+import { run } from "./editor";
+import { dollars } from "./format";
+import { AutopilotButton, RemedyButton, StatusPill } from "./headline";
+import { useSession } from "./session";
+
+const CRITERIA: Record<
+  CriterionView["status"],
+  readonly [icon: string, tone: string, says: string]
+> = {
+  passing: ["pass-filled", "good", "passed"],
+  failing: ["error", "bad", "failed"],
+  unchecked: ["circle-large-outline", "", "not run yet"],
+  awaits_signoff: ["account", "", "you sign off"],
+  signed_off: ["pass-filled", "good", "signed off"],
+};
+
+export function GoalHeader({ goal }: { goal: GoalScreen }): JSX.Element | null {
+  const summary = useSession().screen.goals.find(({ key }) => key === goal.key);
+  if (!summary) return null;
+  const { headline, autopilot } = summary;
+  const isActive = goal.status === "active";
+  return (
+    <header class="goal-header">
+      <div class="title-line">
+        <h1>
+          <Clipped value={goal.objective} lines={2} />
+        </h1>
+        <div class="buttons">
+          <RemedyButton prominent goal={summary} />
+          {(autopilot === "on" || (isActive && headline.remedy !== "startAutopilot")) && (
+            <AutopilotButton goal={goal.key} isOn={autopilot === "on"} />
+          )}
+          {isActive && headline.remedy !== "pause" && (
+            <IconButton icon="debug-pause" label="Pause" onClick={() => run(goal.key, "pause")} />
+          )}
+        </div>
+      </div>
+      <p class="decision" role="status">
+        <StatusPill status={headline.status} />
+        <Clipped value={headline.sentence} lines={2} />
+      </p>
+      <Gauges goal={goal} />
+    </header>
+  );
+}
+
+function Gauges({
+  goal: { acceptance, quota, done_todos, open_todos },
+}: {
+  goal: GoalScreen;
+}): JSX.Element {
+  const met = acceptance.filter(({ status }) => status === "passing" || status === "signed_off");
+  const todos = done_todos + open_todos;
+  return (
+    <ul class="gauges">
+      <li>
+        <Progress label="Todos done" value={done_todos} max={todos} />
+        {done_todos} of {count(todos, "todo")} done
+      </li>
+      <li title={`${quota.spent_slots} of ${quota.allowed_slots} turns with progress`}>
+        <Progress label="Turns spent" value={quota.spent_turns} max={quota.allowed_turns} />
+        {quota.spent_turns} of {count(quota.allowed_turns, "turn")} in {quota.window_hours}h
+        {quota.spent_usd ? ` · ${dollars(quota.spent_usd)} API-equivalent` : ""}
+      </li>
+      <li>
+        {acceptance.length > 0
+          ? `Acceptance ${met.length} of ${acceptance.length}:`
+          : "Done when you sign it off"}
+      </li>
+      {acceptance.map(({ text, status }) => {
+        const [icon, tone, says] = CRITERIA[status];
+        return (
+          <li class="criterion" key={text}>
+            <Icon name={icon} tone={tone} />
+            <Clipped value={text} />
+            <span class="says">{says}</span>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

@@ -1,0 +1,97 @@
+import type { JSX } from "preact";
+import type { GoalKey } from "../../src/extension/protocol";
+import { visible } from "../../src/kernel/text";
+import type {
+  LaneView,
+  MarkTone,
+  MarkView,
+  Span,
+  TrajectoryView,
+} from "../../src/kernel/views/trajectory";
+import { Clipped } from "../controls";
+import { dateAndTime } from "../format";
+import { step } from "../keys";
+import { useSession } from "../session";
+import { percentOf, ticksOf } from "./axis";
+
+const LEGEND: Partial<Record<MarkTone, string>> = {
+  completed: "Completed a todo",
+  progress: "Made progress",
+  idle: "No progress",
+  failed: "Failed",
+  running: "Running",
+};
+
+export function Timeline({ goal, view }: { goal: GoalKey; view: TrajectoryView }): JSX.Element {
+  const ticks = ticksOf(view).map(({ at, label }) => ({
+    label,
+    at,
+    left: `${percentOf(view, at)}%`,
+  }));
+  return (
+    <section class="timeline" aria-label="Timeline">
+      <div class="track axis">
+        {ticks.map(({ at, label, left }) => (
+          <span class="tick" style={{ left }} key={at}>
+            {label}
+          </span>
+        ))}
+      </div>
+      <div class="lanes">
+        <div class="track grid">
+          {ticks.map(({ at, left }) => (
+            <i style={{ left }} key={at} />
+          ))}
+        </div>
+        {view.lanes.map((lane) => (
+          <Lane goal={goal} lane={lane} span={view} key={`${lane.is_agent} ${lane.name}`} />
+        ))}
+      </div>
+      <ul class="legend">
+        {Object.entries(LEGEND).map(([tone, name]) => (
+          <li key={tone}>
+            <i class={`swatch ${tone}`} /> {name}
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function Lane({ goal, lane, span }: { goal: GoalKey; lane: LaneView; span: Span }): JSX.Element {
+  const { open, go, place } = useSession();
+  const choose = ({ id, from, to }: MarkView): void =>
+    id === null ? go({ range: { from, to } }) : open(goal, id);
+  const onKeyDown = (event: KeyboardEvent & { currentTarget: Element }): void => {
+    if (event.key !== "ArrowLeft" && event.key !== "ArrowRight") return;
+    event.preventDefault();
+    step(
+      event.currentTarget.querySelectorAll<HTMLElement>(".mark"),
+      event.key === "ArrowLeft" ? -1 : 1,
+    );
+  };
+  return (
+    <div class={lane.is_agent ? "timeline-lane agent" : "timeline-lane"}>
+      <Clipped value={lane.name} />
+      <div class="track" role="toolbar" aria-label={visible(lane.name)} onKeyDown={onKeyDown}>
+        {lane.marks.map((mark, index) => {
+          const label = `${visible(mark.label)} (${dateAndTime(mark.from)})`;
+          const left = percentOf(span, mark.from);
+          return (
+            <button
+              type="button"
+              class={`mark ${mark.tone}${mark.id !== null && mark.id === place.detail ? " selected" : ""}`}
+              style={{ left: `${left}%`, width: `${percentOf(span, mark.to) - left}%` }}
+              // One stop for each lane; the arrows go along it.
+              tabIndex={index === lane.marks.length - 1 ? 0 : -1}
+              title={label}
+              aria-label={label}
+              onClick={() => choose(mark)}
+              key={mark.id ?? mark.from}
+            />
+          );
+        })}
+      </div>
+    </div>
+  );
+}
