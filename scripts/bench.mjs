@@ -1,158 +1,134 @@
-import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { rootDir } from "./lib/paths.mjs";
-import { runNode } from "./lib/run.mjs";
+import { rmSync, statSync, utimesSync } from "node:fs";
+import { cpus, loadavg } from "node:os";
+import { join } from "node:path";
+import { idleCpuPercent, resumeDelays } from "./bench/autopilot.mjs";
+import { createRig } from "./bench/rig.mjs";
+import { interleave, median } from "./bench/work.mjs";
+import { rootDir, vsixPath } from "./lib/paths.mjs";
+import { fail, runNode } from "./lib/run.mjs";
 
-const TODOS = 1000;
-const LONG_HISTORY_MB = 10;
 const ROUNDS = 41;
-const APPROVALS = 9;
-const MAX_RATIO = 2.5;
-const MAX_RESUME_MS = 1000;
+const SLOW_ROUNDS = 7;
+const SMALL = { todos: 1000, commits: 1050 };
+const YOUNG = { todos: 10_000, commits: 10_050 };
+const LARGE = { todos: 10_000, commits: 100_500 };
+const ASK = ["quota", "should-run", "--format", "json"];
+const ADD = ["todo", "add", "One more", "--format", "json"];
 
-runNode("scripts/build.mjs");
-const scratch = mkdtempSync(join(tmpdir(), "loopx-bench-"));
-const cli = join(scratch, "dist", "cli.js");
-// A variable such as NODE_EXTRA_CA_CERTS would slow `node -e 0`, and flatter every ratio.
-const env = {
-  HOME: scratch,
-  LOOPX_STATE_DIR: join(scratch, "state"),
-  PATH: process.platform === "win32" ? process.env.PATH : `${scratch}:/usr/bin:/bin`,
-};
-// Autopilot would otherwise ask the real system to stay awake.
-for (const tool of ["systemd-inhibit", "caffeinate"]) {
-  writeFileSync(join(scratch, tool), "#!/bin/sh\n", { mode: 0o755 });
-}
+const PARTS = { commands, warm, rebuild, editor, autopilot };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+if (!chosen.every((name) => name in PARTS))
+  fail(`Usage: npm run bench -- [${Object.keys(PARTS).join("] [")}]`);
 
+runNode(chosen.includes("editor") ? "scripts/package.mjs" : "scripts/build.mjs", [], {
+  stdio: ["ignore", "ignore", "inherit"],
+});
+const rig = await createRig();
 try {
-  cpSync(join(rootDir, "dist"), dirname(cli), { recursive: true });
-  const { reading, writing, flying, uncached, aged } = await seedProjects();
-  const ask = (cwd) => () => node(cwd, cli, "quota", "should-run", "--format", "json");
-  const [bare, shouldRun, withoutSnapshot, withHistory, add] = interleave([
-    () => node(reading, "-e", "0"),
-    ask(reading),
-    ask(uncached),
-    ask(aged),
-    () => node(writing, cli, "todo", "add", "One more", "--format", "json"),
-  ]);
-  const resumes = await resumeDelays(flying);
-  const slowest = Math.max(...resumes);
-  const ratio = (ms) => `${ms.toFixed(1)} ms, ${(ms / bare).toFixed(2)}x`;
-  console.log(`Node ${process.version}, ${process.platform}, ${cpus().length} x ${cpus()[0].model}
-Medians of ${ROUNDS} interleaved runs, at ${TODOS} todos:
-  node -e 0   ${ratio(bare)}
-  should-run  ${ratio(shouldRun)} (limit ${MAX_RATIO}x)
-    with the snapshot deleted  ${ratio(withoutSnapshot)}
-    with ${LONG_HISTORY_MB} MB more history    ${ratio(withHistory)}
-  todo add    ${ratio(add)}
-From an approval to the next agent's first output, over ${APPROVALS} approvals:
-  median ${median(resumes)} ms, slowest ${slowest} ms (limit ${MAX_RESUME_MS} ms)`);
-  if (shouldRun / bare > MAX_RATIO || median(resumes) > MAX_RESUME_MS) process.exitCode = 1;
+  console.log(
+    `Node ${process.version}, ${process.platform}, ${cpus().length} x ${cpus()[0].model}`,
+  );
+  for (const name of chosen) await PARTS[name]();
+  console.log(`Load average: ${loadavg()[0].toFixed(1)}`);
 } finally {
-  rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+  rig.remove();
 }
 
-function node(cwd, ...args) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd, env });
-  if (status !== 0) throw new Error(`node ${args.join(" ")} failed: ${stdout}${stderr}`);
-  return stdout.toString();
+function report(work, value, unit, limit, aside = "") {
+  const missed = limit !== null && value > limit;
+  const verdict = limit === null ? "" : `${missed ? "MISSES" : "within"} ${limit} ${unit}`;
+  const figure = `${value.toFixed(Math.abs(value) < 10 ? 2 : 0)} ${unit}`;
+  console.log(`${work.padEnd(58)}${figure.padStart(9)}  ${verdict.padEnd(15)}${aside}`.trimEnd());
+  if (missed) process.exitCode = 1;
 }
 
-/** One commit a todo, then as many more as can follow a snapshot: the slowest case to read. */
-async function seedProjects() {
-  const contents = `
-    import { addClaimedEvidence, addGoal, addTodo, updateTodo } from "./src/kernel/operations";
-    import { OWNER } from "./src/kernel/state";
-    import { Workspace } from "./src/store/workspace";
-    const workspace = new Workspace(".");
-    const commit = (operation, input) => workspace.commit(OWNER, operation.ruleFor(input));
-    (async () => {
-      if (process.argv[2] === "age") {
-        const text = "x".repeat(4000);
-        for (let n = 0; n < ${LONG_HISTORY_MB} * 250; n += 1) await commit(addClaimedEvidence, { text });
-        return;
-      }
-      await commit(addGoal, { objective: "Move the API to v2" });
-      for (let n = 1; n <= ${TODOS}; n += 1) {
-        const text = "Port route " + n + " to the v2 API, and keep its old tests passing";
-        await commit(addTodo, { text, after: n % 4 === 0 ? ["T" + (n - 1)] : [] });
-      }
-      for (let n = 1; n <= 48; n += 1) await commit(updateTodo, { todo_id: "T" + n, priority: "P1" });
-    })();`;
-  const { build } = await import("esbuild");
-  const outfile = join(scratch, "seed.js");
-  await build({
-    stdin: { contents, resolveDir: rootDir },
-    bundle: true,
-    platform: "node",
-    outfile,
-  });
-  const names = ["reading", "writing", "flying", "uncached", "aged"];
-  const projects = Object.fromEntries(names.map((name) => [name, join(scratch, name)]));
-  const [first, ...copies] = Object.values(projects);
-  mkdirSync(first);
-  execFileSync("git", ["init", "--quiet"], { cwd: first, env });
-  node(first, outfile);
-  for (const copy of copies) cpSync(first, copy, { recursive: true });
-  rmSync(join(projects.uncached, ".loopx", "snapshot.json"));
-  node(projects.aged, outfile, "age");
-  return projects;
-}
-
-/** Taking turns spreads whatever else the machine is doing evenly over the jobs. */
-function interleave(jobs) {
-  const times = jobs.map(() => []);
-  for (let round = 0; round < ROUNDS; round += 1) {
-    for (const [index, job] of jobs.entries()) {
-      const start = performance.now();
-      job();
-      times[index].push(performance.now() - start);
+async function commands() {
+  const { peerJobs } = await import("./bench/peer.mjs");
+  const jobs = { bare: () => rig.node(rootDir, "-e", "0") };
+  const memory = {};
+  for (const [size, shape] of Object.entries({ SMALL, YOUNG, LARGE })) {
+    for (const [name, args] of Object.entries({ ask: ASK, add: ADD })) {
+      const cwd = rig.project(shape);
+      jobs[name + size] = () => rig.node(cwd, rig.cli, ...args);
+      // The first `todo add` renews the snapshot, and so needs the most.
+      memory[name + size] = peakMegabytes(cwd, args);
     }
   }
-  return times.map(median);
-}
-
-/** Each turn opens a gate. The clock runs from `gate approve` having exited to the agent speaking. */
-async function resumeDelays(cwd) {
-  node(cwd, cli, "gate", "open", "Start?");
-  const agent = 'echo agent-started && loopx gate open "Go on?"';
-  const args = [cli, "run", "--loop", "--command", agent];
-  const autopilot = spawn(process.execPath, args, {
-    cwd,
-    env,
-    stdio: ["ignore", "pipe", "inherit"],
-  });
-  const closed = once(autopilot, "close");
-  const chunks = autopilot.stdout.setEncoding("utf8")[Symbol.asyncIterator]();
-  let unread = "";
-  const untilItSays = async (words) => {
-    while (!unread.includes(words)) {
-      const { value, done } = await chunks.next();
-      if (done) throw new Error(`Autopilot ended early: ${unread}`);
-      unread += value;
-    }
-    unread = unread.slice(unread.indexOf(words) + words.length);
-  };
-  const delays = [];
-  try {
-    while (delays.length < APPROVALS) {
-      await untilItSays("loopx gate approve");
-      node(cwd, cli, "gate", "approve");
-      const start = performance.now();
-      await untilItSays("agent-started");
-      delays.push(Math.round(performance.now() - start));
-    }
-  } finally {
-    autopilot.kill();
-    await chunks.return();
-    await closed;
+  // Seeding by a command a todo would take hours at the larger size.
+  for (const shape of process.env.LOOPX_BENCH_PEER_SEED ? [SMALL, LARGE] : [SMALL]) {
+    for (const [name, job] of Object.entries(peerJobs(rig, shape.todos) ?? {}))
+      jobs[`Peer: ${name === "ask" ? "should-run" : "todo add"}, ${shape.todos} todos`] = job;
   }
-  return delays;
+  const ms = interleave(jobs, ROUNDS);
+  const ratio = (work, key, limit) =>
+    report(work, ms[key] / ms.bare, "x", limit, `${ms[key].toFixed(0)} ms`);
+  ratio("node -e 0", "bare", null);
+  for (const [name, work] of Object.entries({ ask: "should-run", add: "todo add" })) {
+    ratio(`${work}, 1,000 todos`, `${name}SMALL`, 2.5);
+    ratio(`${work}, 10,000 todos and 100,000 commits`, `${name}LARGE`, 4);
+    report("  peak memory", memory[`${name}LARGE`], "MB", 120);
+    const growth = 100 * (ms[`${name}LARGE`] / ms[`${name}YOUNG`] - 1);
+    report("  more time than with a tenth of the commits", growth, "%", 20);
+  }
+  for (const key of Object.keys(ms)) if (key.startsWith("Peer")) ratio(key, key, null);
 }
 
-function median(values) {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+function peakMegabytes(cwd, args) {
+  const print = 'require("fs").writeSync(1, "\\n" + process.resourceUsage().maxRSS)';
+  const hook = rig.hook("memory.cjs", `process.on("exit", () => ${print});`);
+  const kibibytes = rig
+    .node(cwd, "--require", hook, rig.cli, ...args)
+    .split("\n")
+    .at(-1);
+  return (Number(kibibytes) * 1024) / 1e6;
+}
+
+function warm() {
+  const times = JSON.parse(rig.node(rig.project(LARGE), rig.inProcess, "warm"));
+  report("should-run in a warm process, 10,000 todos", median(times), "ms", 3);
+}
+
+function rebuild() {
+  const cwd = rig.project(LARGE);
+  const ask = () => rig.node(cwd, rig.cli, ...ASK);
+  const journal = join(cwd, ".loopx", "journal.jsonl");
+  utimesSync(journal, new Date(), new Date());
+  const { touched } = interleave({ touched: ask }, SLOW_ROUNDS);
+  const megabytes = `${(statSync(journal).size / 1e6).toFixed(0)} MB`;
+  report("should-run, 100,000 commits, after a touch or a copy", touched, "ms", null, megabytes);
+  rmSync(join(cwd, ".loopx", "snapshot.json"));
+  const history = () => rig.node(cwd, rig.cli, "history");
+  const ms = interleave({ ask, history }, SLOW_ROUNDS);
+  report("should-run, 100,000 commits, with no snapshot", ms.ask, "ms", 2000);
+  report("history, 100,000 commits", ms.history, "ms", null);
+}
+
+function editor() {
+  const script = join(rootDir, "scripts", "bench", "activation.cjs");
+  const activation = (cwd) =>
+    median(
+      Array.from({ length: 15 }, () =>
+        Number(rig.node(cwd, script, join(rig.dist, "extension.js"))),
+      ),
+    );
+  report(
+    "Extension activation, in a folder with no goal",
+    activation(rig.emptyProject()),
+    "ms",
+    50,
+  );
+  report("Extension activation, 1,000 todos", activation(rig.project(SMALL)), "ms", 50);
+  report("VSIX", statSync(vsixPath).size / 1e6, "MB", 1.5);
+}
+
+async function autopilot() {
+  report(
+    "Idle autopilot's CPU, 1,000 todos",
+    await idleCpuPercent(rig, rig.project(SMALL)),
+    "%",
+    0.5,
+  );
+  const delays = await resumeDelays(rig, rig.project(SMALL));
+  const slowest = `slowest ${Math.max(...delays).toFixed(0)} ms`;
+  report("From an approval to the next agent's first output", median(delays), "ms", 1000, slowest);
 }

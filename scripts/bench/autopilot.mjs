@@ -1,0 +1,67 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+
+const APPROVALS = 9;
+const SETTLING_MS = 10_000;
+const IDLE_MS = 30_000;
+
+/** Each turn opens a gate. The clock runs from `gate approve` having exited to the agent speaking. */
+export function resumeDelays(rig, cwd) {
+  return withGatedAutopilot(rig, cwd, [], async (untilItSays) => {
+    const delays = [];
+    while (delays.length < APPROVALS) {
+      await untilItSays(/loopx gate approve/);
+      rig.node(cwd, rig.cli, "gate", "approve");
+      const start = performance.now();
+      await untilItSays(/agent-started/);
+      delays.push(performance.now() - start);
+    }
+    return delays;
+  });
+}
+
+/** The share of one core that autopilot uses while it waits at a gate, all threads counted. */
+export function idleCpuPercent(rig, cwd) {
+  const hook = rig.hook(
+    "cpu.cjs",
+    `setTimeout(() => {
+      const before = process.cpuUsage();
+      setTimeout(() => {
+        const { user, system } = process.cpuUsage(before);
+        console.log("cpu-microseconds " + (user + system) + ".");
+      }, ${IDLE_MS});
+    }, ${SETTLING_MS});`,
+  );
+  return withGatedAutopilot(rig, cwd, ["--require", hook], async (untilItSays) => {
+    const [, microseconds] = await untilItSays(/cpu-microseconds (\d+)\./);
+    return (100 * Number(microseconds)) / (IDLE_MS * 1000);
+  });
+}
+
+async function withGatedAutopilot({ cli, env, node }, cwd, nodeOptions, use) {
+  node(cwd, cli, "gate", "open", "Start?");
+  const agent = 'echo agent-started && loopx gate open "Go on?"';
+  const args = [...nodeOptions, cli, "run", "--loop", "--command", agent];
+  const stdio = ["ignore", "pipe", "inherit"];
+  const autopilot = spawn(process.execPath, args, { cwd, env, stdio });
+  const closed = once(autopilot, "close");
+  const chunks = autopilot.stdout.setEncoding("utf8")[Symbol.asyncIterator]();
+  let unread = "";
+  const untilItSays = async (pattern) => {
+    while (!pattern.test(unread)) {
+      const { value, done } = await chunks.next();
+      if (done) throw new Error(`Autopilot ended early: ${unread}`);
+      unread += value;
+    }
+    const match = pattern.exec(unread);
+    unread = unread.slice(match.index + match[0].length);
+    return match;
+  };
+  try {
+    return await use(untilItSays);
+  } finally {
+    autopilot.kill();
+    await chunks.return();
+    await closed;
+  }
+}
