@@ -1,4 +1,5 @@
-import { chmodSync, cpSync } from "node:fs";
+import { chmodSync, cpSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { ensureBuildTools } from "./lib/dependencies.mjs";
 import { rootDir } from "./lib/paths.mjs";
@@ -20,21 +21,46 @@ const withoutDynamicImports = {
     ),
 };
 
+// Node takes milliseconds to load each of these, and most commands call none of them.
+const SLOW_BUILTINS = /^(node:)?(child_process|fs\/promises|timers\/promises|os)$/;
+const lazyBuiltins = {
+  name: "lazy-builtins",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: SLOW_BUILTINS }, ({ path, namespace }) =>
+      namespace === "lazy"
+        ? { external: true }
+        : { path: path.replace("node:", ""), namespace: "lazy" },
+    );
+    onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => {
+      const names = Object.keys(createRequire(import.meta.url)(path));
+      const contents = `for (const name of ${JSON.stringify(names)})
+        Object.defineProperty(exports, name, { enumerable: true, get: () => require("node:${path}")[name] });`;
+      return { contents };
+    });
+  },
+};
+// src/cli/code-cache.ts runs these as scripts, which have no import().
+const cli = { ...node, supported: { "dynamic-import": false } };
+
+rmSync(inRoot("dist/code-cache"), { recursive: true, force: true });
 await Promise.all([
   build({
     ...node,
     entryPoints: ["src/cli/main.ts"],
     outfile: "dist/cli.js",
     banner: { js: "#!/usr/bin/env node" },
-    bundle: false,
-    external: [],
   }),
-  build({ ...node, entryPoints: ["src/cli/all-commands.ts"], outfile: "dist/cli-all-commands.js" }),
   build({
-    ...node,
+    ...cli,
+    entryPoints: ["src/cli/all-commands.ts"],
+    outfile: "dist/cli-all-commands.js",
+    plugins: [lazyBuiltins],
+  }),
+  build({
+    ...cli,
     entryPoints: ["src/cli/only-should-run.ts"],
     outfile: "dist/cli-should-run.js",
-    plugins: [withoutDynamicImports],
+    plugins: [withoutDynamicImports, lazyBuiltins],
   }),
   build({
     ...node,

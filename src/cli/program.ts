@@ -39,11 +39,20 @@ export async function runProgram(
   const progress: Progress = { globals: { format: "text" }, words: [] };
   const words = argv[0] === "help" ? [...argv.slice(1), "--help"] : argv;
   try {
-    await defineProgram(specs, progress).parseAsync(words, { from: "user" });
+    await defineProgram(reachableBy(words[0], specs), progress).parseAsync(words, { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;
     refuse(error, progress.words, asksForJson);
   }
+}
+
+/** Declaring every command takes longer than running most of them. */
+function reachableBy(
+  word: string | undefined,
+  specs: readonly CommandSpec[],
+): readonly CommandSpec[] {
+  const named = specs.filter(({ name }) => name.split(" ")[0] === word);
+  return named.length > 0 ? named : specs;
 }
 
 function defineProgram(specs: readonly CommandSpec[], progress: Progress): Command {

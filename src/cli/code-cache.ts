@@ -1,0 +1,46 @@
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Script } from "node:vm";
+
+/**
+ * Runs a bundle, keeping the code that V8 compiles for it under `purpose`. The cache lies beside the
+ * bundle, so that only those who could change the code can change it. Without it, a start is slower.
+ */
+export function runWithCodeCache(bundle: string, purpose: string): void {
+  const filename = join(__dirname, bundle);
+  // V8 itself checks only its version, its flags and the length of the source.
+  const key = [purpose, statSync(filename).ctimeMs, process.versions.v8, process.arch].join("-");
+  const path = join(__dirname, "code-cache", key);
+  const cachedData = readIfPossible(path);
+  const source = `(function (require, __filename, __dirname) {${readFileSync(filename, "utf8")}\n})`;
+  const script = new Script(source, { filename, cachedData });
+  // At the end, when the functions that this command calls have been compiled too.
+  if (!cachedData || script.cachedDataRejected)
+    process.once("exit", (code) => code === 0 && saveIfPossible(path, script));
+  script.runInThisContext()(require, filename, __dirname);
+}
+
+function readIfPossible(path: string): Buffer | undefined {
+  try {
+    return readFileSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function saveIfPossible(path: string, script: Script): void {
+  const temporary = `${path}.${Math.random()}.tmp`;
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    // First, so that a read-only install fails before the costly part.
+    writeFileSync(temporary, "");
+    try {
+      writeFileSync(temporary, script.createCachedData(), { flush: true });
+      renameSync(temporary, path);
+    } finally {
+      rmSync(temporary, { force: true });
+    }
+  } catch {
+    // The command itself has succeeded.
+  }
+}
