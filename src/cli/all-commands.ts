@@ -1,3 +1,4 @@
+import { changeCommands } from "./commands/changes";
 import { gateCommands } from "./commands/gates";
 import { goalCommands } from "./commands/goals";
 import { healthCommands } from "./commands/health";
@@ -21,6 +22,7 @@ const commands = [
   ...quotaCommands,
   ...runCommands,
   ...turnCommands,
+  ...changeCommands,
 ];
 
 void runProgram(commands, process.argv.slice(2));

@@ -7,7 +7,7 @@ import { getGoal } from "../kernel/state";
 import { oneLine } from "../kernel/text";
 import { callerOf } from "../machine/actor";
 import type { AgentSettings } from "../runner/agent";
-import type { Host } from "../runner/host";
+import type { LocalHost } from "../runner/local-host";
 import { locateWorkspace } from "../store/locate";
 import type { Workspace } from "../store/workspace";
 import { printLines } from "./print";
@@ -80,7 +80,7 @@ export class Call {
   }
 
   /** Loaded on demand, like the operations, so that should-run starts without them. */
-  async host(settings?: AgentSettings): Promise<Host> {
+  async host(settings?: AgentSettings): Promise<LocalHost> {
     const { localHost } = await import("../runner/local-host");
     // Under --format json, stdout carries the one object and nothing else.
     const stream = this.globals.format === "json" ? process.stderr : process.stdout;

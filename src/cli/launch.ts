@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
 import { upToDate } from "../kernel/decide";
 import { DEADLINE_RULE, isoTime, parseDeadline } from "../kernel/duration";
+import { MAX_PARALLEL_TURNS } from "../kernel/limits";
 import * as field from "../kernel/operations/fields";
 import { requireOwner, validate } from "../kernel/operations/operation";
 import { Refusal } from "../kernel/refusal";
@@ -16,6 +17,7 @@ import { onThisRuntime } from "../machine/bundle";
 import { type Flight, runAutopilot } from "../runner/autopilot";
 import type { Host } from "../runner/host";
 import { keepAwake } from "../runner/keep-awake";
+import { branchForParallel } from "../runner/own-branch";
 import { runOnce, type TurnOptions } from "../runner/turn";
 import { alertGivenUp, requireHarnesses } from "../runner/unattended";
 import type { Call } from "./call";
@@ -33,6 +35,9 @@ const runInput = z.object({
   permission: z.optional(field.oneOf(["read-only", "standard", "unrestricted"])),
   timeout: z.optional(field.durationMs),
   loop: field.flag,
+  parallel: z.optional(
+    field.wholeNumber(1).check(z.lte(MAX_PARALLEL_TURNS, `must be at most ${MAX_PARALLEL_TURNS}`)),
+  ),
   until_idle: field.flag,
   detach: field.flag,
   stop_by: z.optional(field.parsed((text) => parseDeadline(text, Date.now()), DEADLINE_RULE)),
@@ -64,9 +69,14 @@ export async function launch(call: Call): Promise<Reply> {
     permission,
     todoId: input.todo_id,
     limitMs: input.timeout,
+    parallel: (input.parallel ?? 1) > 1,
   };
   if (!input.loop) return oneTurn(call, host, options);
+  if (options.parallel)
+    await branchForParallel(host, goalId, { actor: call.actor, signal: interruption() });
   const plans = outlook(call.context(), goalId);
+  if (options.parallel)
+    plans.push(`Up to ${input.parallel} turns run at once, each in its own worktree.`);
   if (input.stop_by) plans.push(`It stops by ${localTime(isoTime(input.stop_by))}.`);
   if (!input.detach) return autopilot(call, withTimes(host), options, input, plans);
   await requireHarnesses(host, options);
@@ -92,8 +102,8 @@ function exceedsGoalLimit(call: Call, limitMs: number): boolean {
 
 function readInput(call: Call): RunInput {
   const input = validate(runInput, call.input, usage);
-  if (!input.loop && (input.until_idle || input.detach || input.stop_by)) {
-    throw usage("--until-idle, --detach and --stop-by need --loop.");
+  if (!input.loop && (input.until_idle || input.detach || input.stop_by || input.parallel)) {
+    throw usage("--until-idle, --parallel, --detach and --stop-by need --loop.");
   }
   if (input.loop && input.todo_id) throw usage("--todo-id is for a single turn, not --loop.");
   if (input.command && input.harnesses && !input.harnesses.includes("shell")) {
@@ -146,6 +156,7 @@ async function autopilot(
   try {
     const options = {
       ...turnOptions,
+      maxTurns: input.parallel,
       untilIdle: input.until_idle ?? false,
       stopBy: input.stop_by ?? null,
     };

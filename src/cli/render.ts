@@ -7,6 +7,7 @@ import type { MonitorView } from "../kernel/views/monitor";
 import { dollars, type QuotaView, quotaLines } from "../kernel/views/quota";
 import type { NoteView, TodoView } from "../kernel/views/todo";
 import type { TurnView } from "../kernel/views/turn";
+import type { RevertReceipt } from "../runner/revert";
 import { fields, hanging, type Line, localTime, table } from "./print";
 
 export function decisionLines(view: DecisionView): Line[] {
@@ -47,6 +48,7 @@ function progressLines(goal: GoalView): string[] {
   return fields({
     Now: `${next.reason} (${next.decision})`,
     Next: next.recommended_action,
+    Branch: goal.branch && `${goal.branch.name}, in ${goal.branch.folder}`,
     Todos: `${goal.done_todos} done, ${goal.open_todos} open`,
     Running: goal.running_turns.map(
       (turn) => `${turn.turn_id} ${turn.agent_id} on ${subjectOf(turn)}`,
@@ -72,6 +74,8 @@ export function goalLines(goal: GoalView): Line[] {
       Constraints: goal.constraints.map((text) => hanging("- ", text)),
       Scope: goal.scope.join(", "),
       Protected: goal.protect.join(", "),
+      Permitted: goal.permitted.join(", "),
+      "Set-up": goal.setup_command,
       Notes: goal.notes.map(noteLine),
       Harnesses: goal.harnesses.join(", then "),
       Agent: goal.agent_command,
@@ -123,6 +127,7 @@ export function todoLines(todo: TodoView, evidence: readonly EvidenceView[]): Li
       After: todo.after.join(", "),
       Check: todo.check,
       Scope: todo.scope.join(", "),
+      Unmerged: todo.worktree,
       Handoff: handoff && `${handoff.from} to ${handoff.to}: ${handoff.note} ${handoff.next ?? ""}`,
       Notes: todo.notes.map(noteLine),
       Evidence: evidence.map(evidenceLine),
@@ -145,6 +150,8 @@ export function gateLines(gate: GateView): Line[] {
       Details: gate.details,
       Options: gate.options.map((option, index) => hanging(`${index + 1}. `, option)),
       Blocks: gate.blocks_goal ? `all of ${gate.goal_id}` : gate.blocks.join(", "),
+      Runs: gate.action && hanging("$ ", gate.action),
+      Diff: gate.diff && `\`loopx gate diff ${gate.gate_id}\``,
       Allows: gate.commands.map((command) => hanging("$ ", command)),
       "If no": gate.on_reject,
       Decide: gate.status === "open" ? decideHint(gate) : null,
@@ -196,7 +203,7 @@ export function turnTable(turns: readonly TurnView[]): string[] {
       localTime(turn.started_at),
       turn.agent_id,
       subjectOf(turn),
-      turn.outcome ?? "running",
+      (turn.outcome ?? "running") + (turn.reverted ? ", reverted" : ""),
       costOf(turn).join(", "),
     ]),
   );
@@ -217,4 +224,13 @@ export function turnLines(turn: TurnView, log: string | null): Line[] {
       Log: log,
     }),
   ];
+}
+
+export function revertLines({
+  message,
+  files = [],
+  cautions = [],
+}: Pick<RevertReceipt, "message"> & Partial<RevertReceipt>): Line[] {
+  const rows = files.map(({ action, path }) => [action, path]);
+  return [message, ...table(rows, "  "), ...cautions.map((text): Line => ["warning", text])];
 }

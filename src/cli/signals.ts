@@ -1,9 +1,13 @@
 import { HANGUP } from "../runner/host";
 import { EXIT } from "./spec";
 
+let shared: AbortSignal | undefined;
+
 /** Aborts on the first signal so that work can be settled. A second Ctrl+C exits at once. */
 export function interruption(): AbortSignal {
+  if (shared) return shared;
   const controller = new AbortController();
+  shared = controller.signal;
   process.on("SIGINT", () =>
     controller.signal.aborted ? process.exit(EXIT.failure) : controller.abort(),
   );

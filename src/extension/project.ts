@@ -6,8 +6,7 @@ import { Refusal } from "../kernel/refusal";
 import { OWNER } from "../kernel/state";
 import { type BoardView, boardView } from "../kernel/views/board";
 import { type AutopilotStatus, autopilotStatus } from "../kernel/views/goal";
-import type { Host } from "../runner/host";
-import { localHost } from "../runner/local-host";
+import { type LocalHost, localHost } from "../runner/local-host";
 import { perform } from "../runner/perform";
 import type { Workspace } from "../store/workspace";
 import { logLine } from "./log";
@@ -25,8 +24,8 @@ export interface ProjectView {
 /** One folder of the editor's workspace, and the latest view of its LoopX state. */
 export class Project {
   view: ProjectView;
-  readonly host: Host;
   readonly past: Past;
+  readonly host: LocalHost;
   readonly dispose: () => void;
   private viewText = "";
 

@@ -1,90 +1,75 @@
-import { execFile } from "node:child_process";
-import { lstatSync } from "node:fs";
-import { cp, mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { promisify } from "node:util";
-import type { Environment } from "../harness/harness";
-import { MAX_LISTED_FILES } from "../kernel/limits";
-import type { Changes } from "../kernel/model";
+import { existsSync, lstatSync } from "node:fs";
+import { cp } from "node:fs/promises";
+import { join } from "node:path";
+import { Refusal } from "../kernel/refusal";
+import { nulSeparated, type Repository } from "./repository";
 
 /** Larger untracked files are left out, so that a stray data set does not end up inside `.git`. */
 const MAX_UNTRACKED_BYTES = 5 * 1024 * 1024;
 
-/**
- * Writes the working tree as a git tree, through a copy of the index: the user's own index, HEAD
- * and branches stay as they are. Null without git, or where git cannot.
- */
-export async function checkpoint(root: string, env: Environment): Promise<string | null> {
-  const scratch = await mkdtemp(join(tmpdir(), "loopx-index-"));
-  try {
-    const index = resolve(
-      root,
-      (await git(root, env, ["rev-parse", "--git-path", "index"])).trim(),
-    );
-    const copy = join(scratch, "index");
-    // With a newer time on the index, git would take files edited in its last second for unchanged.
-    if (lstatSync(index, { throwIfNoEntry: false }))
-      await cp(index, copy, { preserveTimestamps: true });
-    const run = (args: string[], input?: string): Promise<string> =>
-      git(root, { ...env, GIT_INDEX_FILE: copy }, ["-c", "core.splitIndex=false", ...args], input);
-    const list = ["ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard"];
-    const paths = (await run([...list, "--", ".", ":(exclude).loopx"]))
-      .split("\0")
-      .filter(
-        (entry) => entry !== "" && (entry[0] !== "?" || isSmallFile(join(root, entry.slice(2)))),
-      )
-      .map((entry) => `${entry.slice(2)}\0`);
-    await run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], paths.join(""));
-    return (await run(["write-tree"])).trim();
-  } catch {
-    return null;
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+export interface Checkpoint {
+  readonly tree: string;
+  /** What is ignored or too large. A folder ends in a slash. */
+  readonly leftOut: readonly string[];
 }
 
-/** A folder in the list is a nested repository. */
-function isSmallFile(path: string): boolean {
-  const stat = lstatSync(path, { throwIfNoEntry: false });
-  return stat !== undefined && !stat.isDirectory() && stat.size <= MAX_UNTRACKED_BYTES;
+export interface Coverage {
+  /** The folder under the top to look at; empty for all of it. */
+  readonly folder: string;
+  /** Left out before a turn, and so after it: un-ignoring `.env` neither stores nor "adds" it. */
+  readonly leftOut?: readonly string[];
+  readonly maxUntrackedBytes?: number;
 }
 
-export async function changesSince(
-  root: string,
-  env: Environment,
-  before: string,
-): Promise<Changes | null> {
-  const after = await checkpoint(root, env);
-  if (after === null) return null;
-  const args = [
-    "diff-tree",
-    "-r",
-    "-z",
-    "--name-only",
-    "--relative",
-    "--end-of-options",
-    before,
-    after,
-  ];
-  const files = (await git(root, env, args).catch(() => null))?.split("\0").filter(Boolean);
-  return files
-    ? { before, after, count: files.length, files: files.slice(0, MAX_LISTED_FILES) }
-    : null;
-}
-
-export async function git(
-  cwd: string,
-  env: Environment,
-  args: string[],
-  input = "",
-): Promise<string> {
-  const running = promisify(execFile)("git", args, {
-    cwd,
-    env,
-    maxBuffer: 2 ** 28,
-    windowsHide: true,
+/** Writes the working tree as a git tree. The user's own index, HEAD and branches stay as they are. */
+export function checkpoint(repository: Repository, coverage: Coverage): Promise<Checkpoint> {
+  return repository.withScratchIndex(async (scratch) => {
+    await copyIndex(repository, scratch);
+    return stage(scratch, coverage);
   });
-  running.child.stdin?.on("error", () => {}).end(input);
-  return (await running).stdout;
+}
+
+/** With a newer time on the copy, git would take files edited in its last second for unchanged. */
+export async function copyIndex(from: Repository, to: Repository): Promise<void> {
+  if (existsSync(from.index)) await cp(from.index, to.index, { preserveTimestamps: true });
+}
+
+/** Brings the repository's index up to date with its working tree, so never pass the user's own. */
+export async function stage(repository: Repository, coverage: Coverage): Promise<Checkpoint> {
+  const { folder, maxUntrackedBytes = MAX_UNTRACKED_BYTES } = coverage;
+  const entries = await repository.list([
+    ...["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames"],
+    ...["--untracked-files=all", "--ignored=matching", "--ignore-submodules=all"],
+    ...["--", folder || "."],
+  ]);
+  const before = new Set(coverage.leftOut);
+  const leftOut: string[] = [];
+  const changed: string[] = [];
+  for (const entry of entries) {
+    const [status, path] = [entry.slice(0, 2), entry.slice(3)];
+    if (path.startsWith(`${repository.prefix}.loopx/`)) continue;
+    if (status === "!!" && folder.startsWith(path)) throw ignoredWorkspace();
+    // An untracked entry that is a folder is a nested repository, which keeps its own history.
+    if (status === "??" && path.endsWith("/")) continue;
+    const size = (): number =>
+      lstatSync(join(repository.top, path), { throwIfNoEntry: false })?.size ?? 0;
+    const skipped = status === "??" && (isWithin(before, path) || size() > maxUntrackedBytes);
+    if (status === "!!" || skipped) leftOut.push(path);
+    else if (status[1] !== " ") changed.push(path);
+  }
+  if (changed.length > 0) {
+    const args = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+    await repository.text(args, nulSeparated(changed));
+  }
+  return { tree: await repository.text(["write-tree"]), leftOut };
+}
+
+function isWithin(paths: ReadonlySet<string>, path: string): boolean {
+  const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
+  return paths.has(path) || folders.some((folder) => paths.has(folder));
+}
+
+function ignoredWorkspace(): Refusal {
+  const message = "The git repository around this folder ignores it, so no change can be seen.";
+  return new Refusal("git_unavailable", message, "Run `git init` in the folder itself.");
 }

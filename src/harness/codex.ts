@@ -50,6 +50,8 @@ async function prepare(request: LaunchRequest): Promise<Launch> {
   const writableDirs = [
     ...caches.filter((path) => existsSync(path)),
     ...(guard ? [guard.logDir] : []),
+    // From a worktree, the `loopx` command has to reach the journal.
+    ...(guard && env.LOOPX_WORKSPACE ? [join(env.LOOPX_WORKSPACE, ".loopx")] : []),
   ];
   const args = [
     ...["exec", "--json", "--skip-git-repo-check", "--sandbox", SANDBOXES[permission]],

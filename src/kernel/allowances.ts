@@ -23,7 +23,7 @@ export function currentAllowances(log: readonly Allowance[]): Allowance[] {
 }
 
 export function allowedBy(log: readonly Allowance[]): (command: string) => boolean {
-  const current = currentAllowances(log);
+  const current = currentAllowances(log).filter(({ kind }) => kind !== "once");
   const exact = new Set(current.map(({ command }) => command));
   const prefixes = current.filter(({ kind }) => kind === "prefix");
   const hasPrefix = (command: string, prefix: Allowance): boolean => {

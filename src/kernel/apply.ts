@@ -81,6 +81,12 @@ const GOAL_FOLDS: Folds<events.GoalEvent> = {
     patchGoal(state, goalId, (goal) => ({
       alerts: goal.alerts.filter(({ id }) => id !== alertId),
     })),
+  branch_set: (state, { goalId, branch }) =>
+    patchGoal(state, goalId, () => ({ branch, checkoutBranch: undefined })),
+  checkout_branch_set: (state, { goalId, branch }) =>
+    patchGoal(state, goalId, () => ({ checkoutBranch: branch })),
+  // For the history: the state keeps no settled turn.
+  turn_reverted: () => undefined,
 };
 
 const TODO_FOLDS: Folds<events.TodoEvent> = {
@@ -91,7 +97,7 @@ const TODO_FOLDS: Folds<events.TodoEvent> = {
   },
   todo_edited: (state, { todoId, changes }) => patchTodo(state, todoId, changes),
   todo_status_set: (state, { todoId, status, reason, deferral, successors, evidence }) => {
-    const fresh = { completion: undefined, turnsWithoutProgress: undefined };
+    const fresh = { completion: undefined, toMerge: undefined, turnsWithoutProgress: undefined };
     patchTodo(state, todoId, { status, reason, deferral, successors, evidence, ...fresh });
     if (!isClosed(getTodo(state, todoId))) return;
     patchTodo(state, todoId, { claimedBy: undefined, handoff: undefined, lastAttempt: undefined });
@@ -111,7 +117,17 @@ const TODO_FOLDS: Folds<events.TodoEvent> = {
     patchTodo(state, todoId, { turnsWithoutProgress }),
   completion_reported: (state, { todoId, by, text }) =>
     patchTodo(state, todoId, { completion: { by, text } }),
-  completion_refuted: (state, { todoId }) => patchTodo(state, todoId, { completion: undefined }),
+  completion_refuted: (state, { todoId }) =>
+    patchTodo(state, todoId, { completion: undefined, toMerge: undefined }),
+  merge_owed: (state, { todoId, proof }) =>
+    patchTodo(state, todoId, { completion: undefined, toMerge: proof }),
+  todo_worktree_set: (state, { todoId, worktree, conflicts }) =>
+    patchTodo(state, todoId, { worktree: worktree ?? undefined, conflicts }),
+  todo_moved: (state, { todoId, before }) => {
+    const others = [...state.todos].filter(([id]) => id !== todoId);
+    const at = before === null ? others.length : others.findIndex(([id]) => id === before);
+    state.todos = new Map(others.toSpliced(at, 0, [todoId, getTodo(state, todoId)]));
+  },
 };
 
 const GATE_FOLDS: Folds<events.GateEvent> = {
@@ -124,6 +140,12 @@ const GATE_FOLDS: Folds<events.GateEvent> = {
     state.gates.set(gateId, { ...gate, blocks: [...gate.blocks, ...blocks] });
   },
   gate_withdrawn: (state, { gateId }) => state.gates.delete(gateId),
+  action_approved: (state, { gate }) => state.actions.set(gate.id, { gate, started: false }),
+  action_started: (state, { gateId }) => {
+    const action = state.actions.get(gateId);
+    if (action) state.actions.set(gateId, { ...action, started: true });
+  },
+  action_ended: (state, { gateId }) => state.actions.delete(gateId),
   gate_decided: (state, { gateId, status, choice, note }) => {
     const { goalId, kind, question, blocks } = getGate(state, gateId);
     state.gates.delete(gateId);

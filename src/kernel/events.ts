@@ -20,6 +20,9 @@ export type GoalEvent = { readonly goalId: string } & (
   | { type: "note_removed"; todoId: string | null; noteId: string }
   | { type: "alert_raised"; alert: Omit<model.Alert, "at"> }
   | { type: "alert_dismissed"; alertId: string }
+  | { type: "branch_set"; branch: model.GoalBranch }
+  | { type: "checkout_branch_set"; branch: string }
+  | { type: "turn_reverted"; turnId: string }
 );
 
 export type TodoEvent = { readonly todoId: string } & (
@@ -33,6 +36,10 @@ export type TodoEvent = { readonly todoId: string } & (
   | { type: "todo_stall_counted"; turnsWithoutProgress: number }
   | { type: "completion_reported"; by: string; text: string }
   | { type: "completion_refuted" }
+  | { type: "merge_owed"; proof: model.Proof }
+  | { type: "todo_worktree_set"; worktree: model.WorkingTree | null; conflicts?: readonly string[] }
+  /** With null it goes to the end. */
+  | { type: "todo_moved"; before: string | null }
 );
 
 export type TodoStatusChange = Pick<
@@ -44,6 +51,9 @@ export type GateEvent =
   | { type: "gate_opened"; gate: Omit<model.Gate, "openedAt"> }
   | { type: "gate_extended"; gateId: string; blocks: readonly string[] }
   | { type: "gate_withdrawn"; gateId: string }
+  | { type: "action_approved"; gate: model.Action["gate"] }
+  | { type: "action_started"; gateId: string }
+  | { type: "action_ended"; gateId: string }
   | ({ type: "gate_decided" } & Omit<model.GateDecision, "question" | "blocks">);
 
 export type TurnEvent =

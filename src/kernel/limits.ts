@@ -7,6 +7,7 @@ export const MAX_WINDOW_HOURS = 31 * 24;
 export const MAX_PACKET_BYTES = 8000;
 export const MAX_OUTPUT_CHARS = 2000;
 export const MAX_LISTED_FILES = 100;
+export const MAX_PARALLEL_TURNS = 16;
 export const MAX_NOTES = 30;
 export const MAX_ALERTS = 20;
 export const KEPT_DECISIONS = 20;
@@ -30,6 +31,7 @@ export const DEFAULT_SETTINGS: Omit<GoalSettings, "objective"> = {
   criteria: [],
   scope: [],
   protect: [],
+  permitted: [],
   quota: { windowHours: 24, slots: 40, turns: 60, minutes: null, tokens: null, usd: null },
   limits: {
     turnMs: 30 * MINUTE_MS,
@@ -39,6 +41,7 @@ export const DEFAULT_SETTINGS: Omit<GoalSettings, "objective"> = {
   },
   harnesses: [],
   agentCommand: null,
+  setupCommand: null,
   webTools: false,
   userMcp: false,
 };

@@ -86,7 +86,7 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
   ),
   gate_open: writes(
     operations.askOwner,
-    "Ask the owner one concrete question, then end your turn. Blocks the todos in blocks, else the whole goal; a reminder blocks nothing.",
+    "Ask the owner one concrete question, then end your turn. Blocks the todos in blocks, else the whole goal; a reminder blocks nothing. action: a command, such as a push, that LoopX runs once if approved.",
   ),
   handoff: writes(
     operations.handOff,

@@ -11,12 +11,13 @@ import type { TurnReport } from "../kernel/rules/settle";
 import { todoIdOf } from "../kernel/state";
 import { oneLine } from "../kernel/text";
 import { onThisRuntime } from "../machine/bundle";
+import { folderOf } from "../machine/checkout";
 import { type Exit, runGuarded } from "../process/guarded";
 import { readLines } from "../process/output";
 import { replaceFile } from "../store/files";
 import type { Workspace } from "../store/workspace";
 import { type ByHarness, findHarnesses } from "./discovery";
-import type { Agent, AgentJob, Host } from "./host";
+import type { Agent, AgentJob } from "./host";
 import { onlyLooks, withoutLevelAdvice } from "./permission";
 import { Transcript } from "./transcript";
 
@@ -33,7 +34,6 @@ interface Setup {
   readonly goal: Goal;
   readonly settings: AgentSettings;
   readonly env: Environment;
-  readonly say: Host["say"];
 }
 
 /** A harness that has reported a failure gets this long to exit by itself. Codex may never. */
@@ -83,11 +83,11 @@ async function loggedInBinary({ harness: name, env, settings }: Setup): Promise<
 }
 
 async function runAgent(setup: Setup, program: string, job: AgentJob): Promise<TurnReport> {
-  const { workspace, harness, say } = setup;
+  const { workspace, harness } = setup;
   replaceFile(workspace.turnFile(job.turn.id, "packet.md"), job.packet);
   const scratchDir = await mkdtemp(join(tmpdir(), "loopx-turn-"));
   const failing = new AbortController();
-  const transcript = new Transcript(workspace.turnFile(job.turn.id, "log"), say, () => {
+  const transcript = new Transcript(workspace.turnFile(job.turn.id, "log"), job.say, () => {
     setTimeout(() => failing.abort(), FAILURE_GRACE_MS).unref();
   });
   try {
@@ -98,7 +98,7 @@ async function runAgent(setup: Setup, program: string, job: AgentJob): Promise<T
     const stderr = readLines((line) => transcript.addStderr(line));
     const exit = await runGuarded({
       ...launch,
-      cwd: workspace.root,
+      cwd: folderOf(workspace.root, job.turn.workingTree),
       input: job.packet,
       limitMs: job.limitMs,
       signal: AbortSignal.any([job.signal, failing.signal]),
@@ -142,7 +142,7 @@ function prepare(
   const server = onThisRuntime("mcp.js");
   return harnesses[harness].prepare({
     program,
-    workingTree: workspace.root,
+    workingTree: folderOf(workspace.root, turn.workingTree),
     scratchDir,
     env: { ...setup.env, ...identity },
     permission: job.permission,

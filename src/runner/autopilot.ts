@@ -12,6 +12,8 @@ import { catchUp, probesDue, recheckFailedAcceptance, runProbe } from "./probes"
 import { runTurn, type TurnOptions } from "./turn";
 
 export interface AutopilotOptions extends TurnOptions {
+  /** How many turns may run at once. One by default. */
+  readonly maxTurns?: number;
   readonly untilIdle: boolean;
   readonly stopBy: number | null;
 }
@@ -48,11 +50,12 @@ export async function runAutopilot(
   }
 }
 
-const TURN = "turn";
-
 class Loop {
-  /** The turn and the probes in flight, by subject. */
-  private readonly jobs = new Map<string, Promise<void>>();
+  /** The probes in flight by subject, and the turns by number. */
+  private readonly jobs = new Map<string | number, Promise<void>>();
+  private turnsBegun = 0;
+  /** The turn that is chosen and not yet in the journal. Until it is, the next choice would be the same. */
+  private launching: number | null = null;
   private readonly turns: TurnView[] = [];
   private readonly unusable = new Map<HarnessName, Refusal>();
   private readonly ending = new AbortController();
@@ -102,18 +105,21 @@ class Loop {
     if (options.stopBy !== null && options.stopBy <= context.now) return "stop_by";
     for (const probe of probesDue(host, options.goalId)) {
       // Acceptance could not take the working tree from a turn that is only just starting.
-      if (probe.kind === "acceptance" && this.jobs.has(TURN)) continue;
+      if (probe.kind === "acceptance" && this.isLaunching()) continue;
       this.start(probe.subject, () => runProbe(host, probe, this.signal));
     }
     const wakeAt = earliest([options.stopBy, this.monitorWake(context)]);
-    if (this.jobs.has(TURN) || this.awaitsProbe(context)) return wakeAt;
+    const inFlight = [...this.jobs.keys()].filter((key) => typeof key === "number").length;
+    const isFull = inFlight >= (options.maxTurns ?? 1);
+    if (isFull || this.isLaunching() || this.awaitsProbe(context)) return wakeAt;
 
     const choice = await chooseTurn(host, context, { ...options, unusable: this.unusable });
     if (choice.agent) {
-      this.start(TURN, () => this.takeTurn(choice));
+      this.launching = ++this.turnsBegun;
+      this.start(this.launching, () => this.takeTurn(choice));
       return wakeAt;
     }
-    this.explain(choice);
+    if (inFlight === 0) this.explain(choice);
     const busy =
       this.jobs.size > 0 || context.state.probes.size > 0 || hasLaunchedTurn(context.state);
     if (!busy && choice.decision === "done") return "done";
@@ -128,6 +134,10 @@ class Loop {
     this.waker.abort("wake");
   }
 
+  private isLaunching(): boolean {
+    return this.launching !== null && this.jobs.has(this.launching);
+  }
+
   private isStopped(state: State): boolean {
     return !state.autopilots.has(this.host.runner.id);
   }
@@ -135,6 +145,7 @@ class Loop {
   /** Checks and acceptance change what is next. So does a monitor's first poll, but not each later one. */
   private awaitsProbe({ state }: Context): boolean {
     return [...this.jobs.keys()].some((subject) => {
+      if (typeof subject === "number") return false;
       const monitor = state.monitors.get(subject);
       return !monitor || (monitor.reading === null && monitor.broken === null);
     });
@@ -148,7 +159,7 @@ class Loop {
     return earliest(goals.map((goal) => nextMonitorWake(context, goal, context.now)));
   }
 
-  private start(subject: string, job: () => Promise<void>): void {
+  private start(subject: string | number, job: () => Promise<void>): void {
     if (this.jobs.has(subject)) return;
     const running = job()
       .catch((error: unknown) => {
@@ -169,7 +180,14 @@ class Loop {
     }
     this.rechecked = false;
     this.lastSaid = "";
-    const options = { ...this.options, isStopped: (state: State) => this.isStopped(state) };
+    const options = {
+      ...this.options,
+      isStopped: (state: State) => this.isStopped(state),
+      onLaunch: () => {
+        this.launching = null;
+        this.wake();
+      },
+    };
     try {
       const { view, ending } = await runTurn(this.host, goalId, agent, options, this.signal);
       this.turns.push(view);

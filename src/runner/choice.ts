@@ -14,6 +14,8 @@ export interface Wish {
   /** In failover order, ahead of each goal's own. */
   readonly harnesses: readonly HarnessName[];
   readonly agentId?: string;
+  /** Whether each todo gets a worktree of its own. */
+  readonly parallel?: boolean;
   /** Harnesses that turned out to be missing or logged out. */
   readonly unusable?: ReadonlyMap<HarnessName, Refusal>;
 }
@@ -47,7 +49,7 @@ export async function chooseTurn(host: Finder, context: Context, wish: Wish): Pr
 }
 
 async function chooseFor(host: Finder, context: Context, goal: Goal, wish: Wish): Promise<Choice> {
-  const question = { goalId: goal.id, todoId: wish.todoId };
+  const question = { goalId: goal.id, todoId: wish.todoId, parallel: wish.parallel };
   const anyone = shouldRun(context, question);
   if (!anyone.subject) return anyone;
   const candidates = await candidatesFor(host, context, anyone, wish);
@@ -84,7 +86,11 @@ async function candidatesFor(
     isHarnessName(receiver) &&
     (wish.harnesses.length === 0 || named.includes(receiver));
   const usual = named.length > 0 ? named : await defaultHarness(host, goal);
-  const all = [...new Set(invited ? [receiver, ...usual] : usual)];
+  const load = (name: string): number =>
+    [...context.state.turns.values()].filter(({ harness }) => harness === name).length;
+  // Parallel turns are spread over the harnesses, so that they do not all draw on one usage limit.
+  const ordered = wish.parallel ? usual.toSorted((a, b) => load(a) - load(b)) : usual;
+  const all = [...new Set(invited ? [receiver, ...ordered] : ordered)];
   const usable = all.filter((harness) => !wish.unusable?.has(harness));
   if (usable.length > 0) return usable;
   const message = "Neither Codex nor Claude Code was found. Nothing was spent.";

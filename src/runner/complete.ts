@@ -2,11 +2,13 @@ import type { Actor } from "../kernel/model";
 import { completeTodo } from "../kernel/operations";
 import type { Receipt } from "../kernel/operations/operation";
 import { Refusal } from "../kernel/refusal";
+import { isCheckDue, isMergeDue } from "../kernel/rules/probes";
 import { isGone } from "../kernel/rules/recovery";
-import { getTodo, turnOn } from "../kernel/state";
+import { getGoal, getTodo } from "../kernel/state";
+import { runCheck, runMerge } from "./checks";
 import type { Host } from "./host";
 import { perform } from "./perform";
-import { catchUp, runCheck } from "./probes";
+import { catchUp } from "./probes";
 
 export interface Completion extends Receipt {
   readonly todo_id: string;
@@ -25,6 +27,7 @@ export async function completeAndCheck(
 ): Promise<Completion> {
   const receipt = await perform(host, actor, completeTodo, input);
   const todoId = receipt.todo_id;
+  const tried = new Set<typeof runCheck>();
   while (receipt.checks_now && !signal.aborted) {
     const context = host.store.context();
     const todo = getTodo(context.state, todoId);
@@ -37,17 +40,25 @@ export async function completeAndCheck(
         evidence_kind,
       };
     }
-    if (!todo.completion) {
-      const message = `${todoId} stays ${todo.status}. ${todo.lastAttempt?.detail ?? ""}`.trim();
+    if (!todo.completion && !todo.toMerge) {
+      const message =
+        `${todoId} ${todo.successors ? "is" : "stays"} ${todo.status}. ${todo.lastAttempt?.detail ?? todo.reason ?? ""}`.trim();
       const facts = { todo_id: todoId, status: todo.status };
       throw new Refusal("check_failed", message, "Fix the cause, then complete it again.", facts);
     }
-    if (!context.machine.isAllowed(todo.check ?? "") || turnOn(context.state, todoId)?.runner)
-      break;
     // An autopilot may have taken the check first; its verdict serves just as well.
     const probe = context.state.probes.get(todoId);
-    if (!probe) await runCheck(host, todoId, signal);
-    else await (isGone(context, probe) ? catchUp(host, actor) : host.sleep(RECHECK_MS, signal));
+    const goal = getGoal(context.state, todo.goalId);
+    const step = isCheckDue(context, goal, todo)
+      ? runCheck
+      : isMergeDue(context, goal, todo) && runMerge;
+    if (probe)
+      await (isGone(context, probe) ? catchUp(host, actor) : host.sleep(RECHECK_MS, signal));
+    else if (!step || tried.has(step)) break;
+    else {
+      tried.add(step);
+      await step(host, todoId, signal);
+    }
   }
   const { checks_now: _, ...reported } = receipt;
   return reported;

@@ -1,6 +1,8 @@
 import type { PermissionLevel } from "../harness/harness";
-import type { Changes, Goal, Runner, Turn } from "../kernel/model";
+import type { CommandVerdict, Goal, Runner, Todo, Turn, WorkingTree } from "../kernel/model";
 import type { HarnessName } from "../kernel/names";
+import type { SeenChanges } from "../kernel/rules/changes";
+import type { MergeResult } from "../kernel/rules/merges";
 import type { Observation } from "../kernel/rules/monitors";
 import type { TurnReport } from "../kernel/rules/settle";
 import type { Store } from "../store/workspace";
@@ -9,21 +11,39 @@ import type { Store } from "../store/workspace";
 export interface Host {
   readonly store: Store;
   readonly runner: Runner;
+  readonly trees: Trees;
   say(tone: Tone, text: string): void;
   /** May end early, and does when the signal aborts. */
   sleep(ms: number, signal: AbortSignal): Promise<void>;
   runCommand(command: string, options: CommandOptions): Promise<Observation>;
-  /** Null where git cannot tell. Naming a turn keeps the checkpoint for `changesIn`. */
-  checkpoint(turnId?: string): Promise<string | null>;
-  changesIn(turnId: string): Promise<Changes | null>;
   installedHarnesses(): Promise<HarnessName[]>;
   /** Refuses if the harness is missing or logged out. Costs no model request. */
   findAgent(harness: HarnessName, goal: Goal): Promise<Agent>;
 }
 
+/** What the runner needs of git. Whoever prepares or merges must hold the working trees. */
+export interface Trees {
+  /** Makes a worktree that is missing, and takes back one that a killed process left. May refuse. */
+  prepare(goalId: string, workingTree: WorkingTree, signal: AbortSignal): Promise<void>;
+  /** Null where git cannot tell. */
+  checkpoint(workingTree: WorkingTree): Promise<string | null>;
+  /** Keeps a checkpoint for `changesIn`, which another process may be the one to call. */
+  beginTurn(turn: Turn): Promise<void>;
+  changesIn(turn: Turn): Promise<SeenChanges | null>;
+  /** `recheck` runs in the goal's worktree before its branch moves. Null if there is no check. */
+  merge(
+    todo: Todo,
+    recheck: () => Promise<CommandVerdict | null>,
+    signal: AbortSignal,
+  ): Promise<MergeResult>;
+  /** Removes a worktree's folder unless it holds uncommitted work. Its branch stays. */
+  remove(workingTree: WorkingTree): Promise<void>;
+}
+
 export type Tone = "heading" | "plain" | "step" | "quiet" | "good" | "warning" | "bad";
 
 export interface CommandOptions {
+  readonly workingTree: WorkingTree;
   readonly limitMs: number;
   readonly signal: AbortSignal;
   readonly env: Readonly<Record<string, string>>;
@@ -34,6 +54,7 @@ export type Agent = (job: AgentJob) => Promise<TurnReport>;
 export interface AgentJob {
   readonly turn: Turn;
   readonly packet: string;
+  readonly say: Host["say"];
   readonly permission: PermissionLevel;
   readonly limitMs: number;
   readonly signal: AbortSignal;

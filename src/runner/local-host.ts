@@ -1,32 +1,37 @@
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { changesSince, checkpoint } from "../git/checkpoint";
 import type { Environment } from "../harness/harness";
 import { formatDuration } from "../kernel/duration";
 import { MAX_OUTPUT_CHARS } from "../kernel/limits";
-import type { Runner } from "../kernel/model";
 import type { Observation } from "../kernel/rules/monitors";
+import { folderOf } from "../machine/checkout";
 import { childEnvironment } from "../machine/environment";
 import { thisRunner } from "../machine/liveness";
 import { runGuarded } from "../process/guarded";
 import { Tail } from "../process/output";
-import { ProcessTree, withTag } from "../process/tree";
-import { ifExists, replaceFile } from "../store/files";
+import { withTag } from "../process/tree";
 import type { Workspace } from "../store/workspace";
 import { type AgentSettings, findAgent } from "./agent";
 import { findHarnesses } from "./discovery";
 import type { CommandOptions, Host } from "./host";
+import { LocalTrees, tagOf } from "./local-trees";
 
 /** Timers stand still while a laptop sleeps, and a dead runner sends no event, so look again. */
 const MAX_SLEEP_MS = 5000;
+
+/** A host on this machine, where the owner's review can also reach the history and git itself. */
+export interface LocalHost extends Host {
+  readonly store: Workspace;
+  readonly trees: LocalTrees;
+}
 
 export function localHost(
   workspace: Workspace,
   say: Host["say"],
   settings: AgentSettings = {},
-): Host {
+): LocalHost {
   const { root } = workspace;
   const runner = thisRunner();
   let resolved: Promise<Environment> | undefined;
@@ -35,44 +40,28 @@ export function localHost(
     resolved ??= childEnvironment();
     return { ...(await resolved), LOOPX_WORKSPACE: root, LOOPX_AGENT_ID: "probe" };
   };
+  const run: Host["runCommand"] = async (command, options) => {
+    const folder = folderOf(root, options.workingTree);
+    // A poll prepares no worktree, and must not break because its goal's has been removed.
+    const cwd = options.env.LOOPX_MONITOR_ID && !existsSync(folder) ? root : folder;
+    return runCommand(command, cwd, await environment(), options);
+  };
   return {
     store: workspace,
+    trees: new LocalTrees(workspace, environment, { say, runCommand: run }),
     runner,
     say,
     sleep: (ms, signal) => sleep(Math.min(ms, MAX_SLEEP_MS), undefined, { signal }).catch(() => {}),
-    runCommand: async (command, options) => runCommand(command, root, await environment(), options),
-    async checkpoint(turnId) {
-      const tree = await checkpoint(root, await environment());
-      if (tree && turnId) replaceFile(workspace.turnFile(turnId, "tree"), tree);
-      return tree;
-    },
-    async changesIn(turnId) {
-      endOrphansOf(workspace, turnId);
-      const before = ifExists(() => readFileSync(workspace.turnFile(turnId, "tree"), "utf8"));
-      return before ? changesSince(root, await environment(), before) : null;
-    },
+    runCommand: run,
     async installedHarnesses() {
       const found = await findHarnesses(await environment(), settings.binaries);
       return found.filter(({ path }) => path !== null).map(({ harness }) => harness);
     },
     async findAgent(harness, goal) {
       const env = withTag(await environment(), tagOf(runner));
-      return findAgent({ workspace, harness, goal, settings, env, say });
+      return findAgent({ workspace, harness, goal, settings, env });
     },
   };
-}
-
-/** Whatever killed a runner may have killed its guard too, and left its agent changing files. */
-function endOrphansOf(workspace: Workspace, turnId: string): void {
-  const { state, machine } = workspace.context();
-  const runner = state.turns.get(turnId)?.runner;
-  if (!runner || machine.liveness(runner) !== "dead") return;
-  new ProcessTree(undefined, tagOf(runner)).kill();
-}
-
-/** Hashed, so that no id in a copied or edited journal can match an unrelated process. */
-function tagOf({ id }: Runner): string {
-  return createHash("sha256").update(id).digest("hex").slice(0, 32);
 }
 
 async function runCommand(

@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DAY_MS, SECOND_MS } from "../kernel/duration";
+import { CHECKOUT } from "../kernel/model";
 import { Refusal } from "../kernel/refusal";
 import { oneLine, visible } from "../kernel/text";
 import type { News } from "../kernel/views/news";
@@ -81,6 +82,7 @@ async function send(host: Host, command: string, news: Message): Promise<void> {
   };
   const { signal } = new AbortController();
   const { exitCode, output } = await host.runCommand(command, {
+    workingTree: CHECKOUT,
     limitMs: NOTIFY_LIMIT_MS,
     signal,
     env,

@@ -1,6 +1,6 @@
 import { cp, mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { git } from "../git/checkpoint";
+import { git } from "../git/repository";
 import { addGoal, addTodo } from "../kernel/operations";
 import { invalid } from "../kernel/operations/operation";
 import { OWNER } from "../kernel/state";

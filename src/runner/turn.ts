@@ -1,8 +1,9 @@
 import { harnesses } from "../harness";
 import type { PermissionLevel } from "../harness/harness";
 import { formatDuration } from "../kernel/duration";
-import type { State, Turn, TurnResult } from "../kernel/model";
+import { CHECKOUT, type State, type Turn, type TurnResult } from "../kernel/model";
 import { Refusal } from "../kernel/refusal";
+import { changesOf, reviewChanges } from "../kernel/rules/changes";
 import { type Ending, isProgress, settleTurn, type TurnReport } from "../kernel/rules/settle";
 import { launchTurn } from "../kernel/rules/start";
 import { getGoal, getMonitor, getTodo, LOOPX, todoIdOf } from "../kernel/state";
@@ -11,10 +12,11 @@ import { refusalToRun } from "../kernel/views/decision";
 import { packetFor } from "../kernel/views/packet";
 import { dollars } from "../kernel/views/quota";
 import { type TurnView, turnView } from "../kernel/views/turn";
+import { prepare, runCheck } from "./checks";
 import { type Choice, chooseTurn, type Wish } from "./choice";
 import { type Agent, type AgentJob, HANGUP, type Host } from "./host";
 import { onlyLooks } from "./permission";
-import { runCheck, tick } from "./probes";
+import { tick } from "./probes";
 
 export interface TurnOptions extends Wish {
   readonly permission: PermissionLevel;
@@ -22,6 +24,8 @@ export interface TurnOptions extends Wish {
   readonly limitMs?: number;
   /** Whether a Stop has been recorded for the autopilot that wants this turn. */
   readonly isStopped?: (state: State) => boolean;
+  /** Called once the turn is in the journal, where the choice of the next one can see it. */
+  readonly onLaunch?: () => void;
 }
 
 export interface FinishedTurn {
@@ -35,8 +39,10 @@ export async function runOnce(
   options: TurnOptions,
   signal: AbortSignal,
 ): Promise<FinishedTurn> {
+  const { seq } = host.store.context().state;
+  const isStopped = ({ lastStopSeq = 0 }: State): boolean => lastStopSeq > seq;
   await tick(host, options.goalId, signal);
-  const turn = await runOnFirstUsable(host, options, signal);
+  const turn = await runOnFirstUsable(host, { ...options, isStopped }, signal);
   if (turn.ending !== "stopped") await tick(host, turn.view.goal_id, signal);
   return turn;
 }
@@ -66,32 +72,34 @@ export function isUnusable(error: unknown): error is Refusal {
 }
 
 export async function runTurn(
-  host: Host,
+  shared: Host,
   goalId: string,
   { harness, id: agentId, failoverTo }: NonNullable<Choice["agent"]>,
   options: TurnOptions,
   outer: AbortSignal,
 ): Promise<FinishedTurn> {
-  const { store, runner } = host;
+  const { store, runner } = shared;
   const goal = getGoal(store.context().state, goalId);
-  const agent = await host.findAgent(harness, goal);
+  const agent = await shared.findAgent(harness, goal);
   const limitMs = options.limitMs ?? goal.limits.turnMs;
   const { turn, packet, subject } = await store.commit(LOOPX, (draft) => {
     // Checked inside the commit, so that no turn starts after a Stop has been recorded.
     if (outer.aborted || options.isStopped?.(draft.state)) throw stoppedEarly();
-    const order = { goalId, todoId: options.todoId, harness, agentId, runner, limitMs };
-    const turn = launchTurn(draft, order);
+    const { todoId, parallel } = options;
+    const turn = launchTurn(draft, { goalId, todoId, parallel, harness, agentId, runner, limitMs });
     const voice = harness === "shell" ? "cli" : "mcp";
     const packet = packetFor(draft, getGoal(draft.state, goalId), turn.subject, voice);
     return { turn, packet, subject: describeSubject(draft.state, turn) };
   });
+  options.onLaunch?.();
+  const host = options.parallel ? speakingAs(shared, turn) : shared;
   host.say("heading", `Turn ${turn.id} · ${harnesses[harness].title} · ${subject}`);
 
   const stopping = new AbortController();
   const signal = AbortSignal.any([outer, stopping.signal]);
   const unwatch = store.watch(() => mustStop(host, turn) && stopping.abort());
   const permission = onlyLooks(goal, turn) ? "read-only" : options.permission;
-  const job = { turn, packet, permission, limitMs, signal };
+  const job = { turn, packet, permission, limitMs, signal, say: host.say };
   const report = await work(host, agent, job).finally(unwatch);
 
   const cannotGoOn = ["usage_limit", "offline", "logged_out"].includes(report.ending);
@@ -111,18 +119,36 @@ export async function runTurn(
   return { view: turnView(turn, result), ending: report.ending };
 }
 
+/** Parallel turns share a terminal, so each line says whose it is. */
+function speakingAs(host: Host, { id }: Turn): Host {
+  return { ...host, say: (tone, text) => host.say(tone, text.replace(/^/gm, `[${id}] `)) };
+}
+
 function stoppedEarly(): Refusal {
   return new Refusal("should_not_run", "Stopped before the turn began.", "Nothing was spent.");
 }
 
 async function work(host: Host, agent: Agent, job: AgentJob): Promise<TurnReport> {
   const { turn, signal } = job;
-  await host.checkpoint(turn.id);
+  if (!(await prepare(host, turn, signal))) {
+    return {
+      ending: signal.aborted ? "stopped" : "unprepared",
+      detail: "Its worktree was not made, so no agent started.",
+    };
+  }
+  await host.trees.beginTurn(turn);
   const report = await agent(job).catch(
     (error: unknown): TurnReport => ({ ending: "error", detail: Refusal.from(error).message }),
   );
   // Before the check, whose own output files are not the agent's work.
-  const changes = await host.changesIn(turn.id);
+  const seen = await host.trees.changesIn(turn);
+  const changes = changesOf(seen);
+  await host.store.commit(LOOPX, (draft) => {
+    if (draft.state.turns.has(turn.id)) reviewChanges(draft, turn, seen);
+  });
+  if (!seen && turn.workingTree !== CHECKOUT) {
+    return { ...report, ending: "error", detail: "Its worktree vanished while it ran." };
+  }
   const todoId = todoIdOf(turn);
   if (todoId !== null && !signal.aborted) await runCheck(host, todoId, signal);
   if (!signal.aborted) return { ...report, changes };
@@ -168,7 +194,7 @@ function announce(host: Host, turn: Turn, result: TurnResult): void {
   const { outcome, activeMs, tokens, usd, changes, detail } = result;
   const facts = [
     formatDuration(activeMs),
-    changes ? `${count(changes.count, "file")} changed` : "changes unknown without git",
+    changes ? `${count(changes.count, "file")} changed` : "no diff or protection without git",
     tokens === null ? "tokens unknown" : `${tokens.toLocaleString("en-US")} tokens`,
     usd === null ? "cost unknown" : `${dollars(usd)} API-equivalent`,
   ];

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { Refusal } from "../kernel/refusal";
+import { workspaceOfWorktree } from "../machine/checkout";
 import { Workspace } from "./workspace";
 
 /** The workspace that this process is meant for: LOOPX_WORKSPACE, or the one around its folder. */
 export function locateWorkspace(orCreate: boolean): Workspace {
-  const named = process.env.LOOPX_WORKSPACE;
+  const named = process.env.LOOPX_WORKSPACE || workspaceOfWorktree(process.cwd());
   if (named && !existsSync(named)) {
     const message = `LOOPX_WORKSPACE names ${named}, which does not exist.`;
     throw new Refusal("not_connected", message, "Correct the variable, or unset it.");

@@ -6,6 +6,7 @@ import { Draft } from "../kernel/draft";
 import type { Actor, Allowance, Context, PollRecord, State } from "../kernel/model";
 import { History } from "../kernel/views/history";
 import { readAllowances, recordAllowance } from "../machine/allowances";
+import { branchAround, folderOf } from "../machine/checkout";
 import { livenessOf } from "../machine/liveness";
 import { ifExists, replaceFile } from "./files";
 import { Journal } from "./journal";
@@ -93,7 +94,7 @@ export class Workspace implements Store {
     };
   }
 
-  turnFile(turnId: string, kind: "log" | "packet.md" | "tree"): string {
+  turnFile(turnId: string, kind: "log" | "packet.md"): string {
     return join(this.journal.folder, "turns", `${turnId}.${kind}`);
   }
 
@@ -107,7 +108,11 @@ export class Workspace implements Store {
       if (index !== -1) allowances.splice(index, 1);
     }
     const polls = (monitorId: string): PollRecord | null => this.readPolls(monitorId);
-    const machine = { allowances, isAllowed: allowedBy(allowances), liveness: livenessOf, polls };
+    const machine = {
+      ...{ allowances, isAllowed: allowedBy(allowances), liveness: livenessOf, polls },
+      branch: () => branchAround(this.root),
+      folderOf: (workingTree: string) => folderOf(this.root, workingTree),
+    };
     return { state, now: Date.now(), machine };
   }
 

@@ -6,13 +6,14 @@ const AWKWARD = [
   `'single' "double" \\ $(touch ran) \`touch ran\`; touch ran <b>中文</b> 👩‍💻`,
   "\x1b[2J\x1b]0;title\x07\x9b1m\r\x7f \u202egnp.exe\u2066",
 ].join(" ");
+const GLOB = AWKWARD.replace("\\", "");
 const STEERING = /(?!\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/u;
 
 test("awkward text round-trips in JSON, steers no terminal and is never run", async () => {
   const project = useProject();
   const writes = [
-    ["goal", "add", AWKWARD, "--constraint", AWKWARD, "--accept", AWKWARD, "--protect", AWKWARD],
-    ["todo", "add", AWKWARD, "--scope", AWKWARD],
+    ["goal", "add", AWKWARD, "--constraint", AWKWARD, "--accept", AWKWARD, "--protect", GLOB],
+    ["todo", "add", AWKWARD, "--scope", GLOB],
     ["note", AWKWARD],
     ["evidence", "add", AWKWARD],
     ["handoff", "T1", "--to", "shell", "--note", AWKWARD],

@@ -1,9 +1,10 @@
 import type { Runner } from "../../src/kernel/model";
 import type { HarnessName } from "../../src/kernel/names";
 import type { Observation } from "../../src/kernel/rules/monitors";
-import type { Agent, CommandOptions, Host } from "../../src/runner/host";
+import type { Agent, CommandOptions, Host, Trees } from "../../src/runner/host";
 import type { Store } from "../../src/store/workspace";
 import { MINUTE, SECOND } from "./clock";
+import { fakeTrees } from "./trees";
 import type { World } from "./world";
 
 const MOST_COMMITS_AT_ONE_INSTANT = 500;
@@ -15,6 +16,7 @@ const never = (): Promise<never> => new Promise(() => {});
 export class FakeProcess implements Host {
   readonly runner: Runner;
   readonly store: Store;
+  readonly trees: Trees;
   /** How many slow things it is waiting for. */
   busy = 0;
   private dead = false;
@@ -30,6 +32,7 @@ export class FakeProcess implements Host {
   ) {
     this.runner = { id, pid: 0, pidSpace: "simulation", birth: "" };
     world.processes.add(this);
+    this.trees = fakeTrees(world);
     const { store } = world;
     this.store = {
       context: () => store.context(),
@@ -96,20 +99,6 @@ export class FakeProcess implements Host {
     safety.commandEnded(command, monitorId, result);
     if (monitorId) progress.polled(monitorId, clock.now);
     return result;
-  }
-
-  async checkpoint(turnId?: string): Promise<string> {
-    const { checkpoints, project } = this.world;
-    if (turnId) checkpoints.set(turnId, project.edits);
-    return `tree-${project.edits}`;
-  }
-
-  async changesIn(turnId: string): ReturnType<Host["changesIn"]> {
-    const before = this.world.checkpoints.get(turnId);
-    if (before === undefined) return null;
-    const after = this.world.project.edits;
-    const files = Array.from({ length: after - before }, (_, n) => `src/file-${before + n}.ts`);
-    return { before: `tree-${before}`, after: `tree-${after}`, count: files.length, files };
   }
 
   async installedHarnesses(): Promise<HarnessName[]> {

@@ -7,6 +7,7 @@ import { emptyState } from "../../src/kernel/state";
 /** What `Workspace` keeps on disk, in memory. Several fake processes share one. */
 export class MemoryStore {
   state = emptyState();
+  branch = "main";
   readonly commits: Commit[] = [];
   readonly polls = new Map<string, PollRecord>();
   readonly listeners = new Set<(commit: Commit) => void>();
@@ -21,7 +22,9 @@ export class MemoryStore {
   context(): Context {
     const { state, allowances, isAllowed, liveness } = this;
     const polls = (monitorId: string): PollRecord | null => this.polls.get(monitorId) ?? null;
-    return { state, now: this.clock.now, machine: { allowances, isAllowed, liveness, polls } };
+    const checkout = { branch: () => this.branch, folderOf: (workingTree: string) => workingTree };
+    const machine = { allowances, isAllowed, liveness, polls, ...checkout };
+    return { state, now: this.clock.now, machine };
   }
 
   commit<Result>(actor: Actor, rule: Rule<Result>): Result {

@@ -1,5 +1,7 @@
 import { gateView } from "../../kernel/views/gate";
-import { gateLines } from "../render";
+import { replyOf } from "../call";
+import { gateLines, revertLines } from "../render";
+import { interruption } from "../signals";
 import type { ArgumentSpec, CommandSpec } from "../spec";
 
 const GATE_ARGUMENT: ArgumentSpec = {
@@ -13,12 +15,16 @@ export const gateCommands: CommandSpec[] = [
   {
     name: "gate open",
     summary: "Ask the owner. It blocks the named todos, or else the whole goal",
-    examples: ['gate open "Which database?" --blocks T3 --option Postgres --option SQLite'],
+    examples: [
+      'gate open "Which database?" --blocks T3 --option Postgres --option SQLite',
+      'gate open "Push the fix?" --action "git push -u origin HEAD" --blocks T4',
+    ],
     arguments: [{ key: "question", help: "one concrete question" }],
     options: {
       "--blocks <todo>": { help: "a todo that waits for the answer", type: "ids" },
       "--option <text>": { help: "a choice to offer", type: "list", key: "options" },
       "--reminder": { help: "block nothing" },
+      "--action <command>": { help: "a command, such as a push, that LoopX runs once if approved" },
     },
     run: (call) => call.perform("askOwner"),
   },
@@ -48,8 +54,14 @@ export const gateCommands: CommandSpec[] = [
     options: {
       "--choice <text>": { help: "one of its options, or its number" },
       "--note <text>": NOTE,
+      "--always": { help: "at a change gate, never ask about those paths again" },
     },
-    run: (call) => call.perform("approveGate"),
+    async run(call) {
+      const { approveAndAct } = await import("../../runner/decide-gate");
+      return replyOf(
+        await approveAndAct(await call.host(), call.actor, call.inputWithGoal(), interruption()),
+      );
+    },
   },
   {
     name: "gate reject",
@@ -57,6 +69,10 @@ export const gateCommands: CommandSpec[] = [
     examples: ["gate reject G2 --dry-run", 'gate reject G2 --note "Keep the old schema"'],
     arguments: [GATE_ARGUMENT],
     options: { "--note <text>": NOTE, "--dry-run": { help: "only say what it would do" } },
-    run: (call) => call.perform("rejectGate"),
+    async run(call) {
+      const { reject } = await import("../../runner/decide-gate");
+      const receipt = await reject(await call.host(), call.actor, call.inputWithGoal());
+      return { json: receipt, lines: () => revertLines(receipt) };
+    },
   },
 ];

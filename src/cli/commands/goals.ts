@@ -1,9 +1,10 @@
 import { resolveGoal } from "../../kernel/state";
 import { oneLine } from "../../kernel/text";
 import { goalView, statusView } from "../../kernel/views/goal";
-import type { Call } from "../call";
+import { type Call, replyOf } from "../call";
 import { table } from "../print";
 import { goalLines } from "../render";
+import { interruption } from "../signals";
 import { type ArgumentSpec, type CommandSpec, type OptionSpec, usage } from "../spec";
 
 const LISTS: Record<string, OptionSpec> = {
@@ -14,8 +15,13 @@ const LISTS: Record<string, OptionSpec> = {
     key: "accept_commands",
   },
   "--constraint <text>": { help: "a rule for every turn", type: "list", key: "constraints" },
-  "--scope <glob>": { help: "where agents are told to work", type: "list" },
-  "--protect <glob>": { help: "what agents are told never to change", type: "list" },
+  "--scope <glob>": { help: "where agents may work without your review", type: "list" },
+  "--protect <glob>": { help: "what agents may change only with your review", type: "list" },
+  "--permit <path>": {
+    help: "a protected path that needs no review",
+    type: "list",
+    key: "permitted",
+  },
   "--harness <name>": {
     help: "codex, claude or shell, in failover order",
     type: "ids",
@@ -25,6 +31,11 @@ const LISTS: Record<string, OptionSpec> = {
 
 const SETTINGS: Record<string, OptionSpec> = {
   "--agent-command <command>": { help: "what the shell harness runs" },
+  "--setup <command>": {
+    help: "prepares each new worktree",
+    key: "setup_command",
+    clear: "remove it",
+  },
   "--web-tools <on|off>": { help: "let agents search and fetch the web", type: "on-off" },
   "--user-mcp <on|off>": { help: "start your own MCP servers too", type: "on-off" },
   "--turn-timeout <time>": { help: "the limit for a turn (default: 30m)" },
@@ -40,9 +51,11 @@ const CLEARABLE_LISTS = Object.fromEntries(
   Object.entries(LISTS).map(([flags, option]) => [flags, { ...option, clear: "empty that list" }]),
 );
 
-const GOAL_ARGUMENT: ArgumentSpec = { key: "goal", help: "a goal's id", optional: true };
+const BRANCH_STARTS = ["head", "uncommitted"] as const;
 
-function namedGoal(call: Call): string | undefined {
+export const GOAL_ARGUMENT: ArgumentSpec = { key: "goal", help: "a goal's id", optional: true };
+
+export function namedGoal(call: Call): string | undefined {
   const named = call.text("goal");
   if (named !== undefined && named !== (call.globals.goalId ?? named)) {
     throw usage("Two goals are named, one of them with --goal-id.");
@@ -57,12 +70,28 @@ export const goalCommands: CommandSpec[] = [
     examples: [
       'goal add "Move the API to v2"',
       'goal add "Fix the flaky suite" --accept-command "npm test" --protect "test/**"',
+      'goal add "Upgrade React" --branch head --setup "npm ci"',
     ],
     arguments: [{ key: "objective", help: "what should be true when it is done" }],
-    options: { ...LISTS, ...SETTINGS },
-    run(call) {
+    options: {
+      "--branch <from>": { help: "work on its own branch, started from: head or uncommitted" },
+      ...LISTS,
+      ...SETTINGS,
+    },
+    async run(call) {
       call.workspace({ orCreate: true });
-      return call.perform("addGoal", { ...call.input, goal_id: call.globals.goalId });
+      const { branch: _, ...settings } = call.input;
+      const input = { ...settings, goal_id: call.globals.goalId };
+      const from = call.oneOf("branch", BRANCH_STARTS);
+      if (!from) return call.perform("addGoal", input);
+      const { addGoalOnBranch } = await import("../../runner/own-branch");
+      return replyOf(
+        await addGoalOnBranch(await call.host(), input, {
+          actor: call.actor,
+          from,
+          signal: interruption(),
+        }),
+      );
     },
   },
   {
@@ -117,6 +146,33 @@ export const goalCommands: CommandSpec[] = [
     },
   },
   {
+    name: "goal branch",
+    summary: "Move a goal out of your checkout, onto its own branch and worktree",
+    examples: ["goal branch", "goal branch --from uncommitted"],
+    arguments: [GOAL_ARGUMENT],
+    options: {
+      "--from <start>": {
+        help: "head, or uncommitted (the default once turns have changed files)",
+      },
+    },
+    async run(call) {
+      const { naturalStart, putOnBranch } = await import("../../runner/own-branch");
+      const host = await call.host();
+      const { id } = resolveGoal(call.context().state, call.actor, namedGoal(call));
+      const from = call.oneOf("from", BRANCH_STARTS) ?? naturalStart(host, id);
+      return replyOf(
+        await putOnBranch(host, id, { actor: call.actor, from, signal: interruption() }),
+      );
+    },
+  },
+  {
+    name: "goal merge",
+    summary: "Open the gate that merges a goal's branch into yours, before the goal is done",
+    examples: ["goal merge"],
+    arguments: [GOAL_ARGUMENT],
+    run: (call) => call.perform("askToMerge", { goal_id: namedGoal(call) }),
+  },
+  {
     name: "goal pause",
     summary: "Start no more turns or probes for a goal",
     examples: ["goal pause"],
@@ -125,7 +181,7 @@ export const goalCommands: CommandSpec[] = [
   },
   {
     name: "goal resume",
-    summary: "Let a paused goal run again",
+    summary: "Let a paused goal run again, or go on with the branch that you have switched to",
     examples: ["goal resume"],
     arguments: [GOAL_ARGUMENT],
     run: (call) => call.perform("resumeGoal", { goal_id: namedGoal(call) }),

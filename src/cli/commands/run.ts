@@ -26,6 +26,7 @@ export const runCommands: CommandSpec[] = [
       "--timeout <time>": { help: "the limit for a turn (default: the goal's, 30m)" },
       "--loop": { help: "autopilot: run turns and monitors until stopped" },
       "--until-idle": { help: "end the loop when only a timer or the owner is left" },
+      "--parallel <n>": { help: "run up to this many turns at once, in worktrees", type: "number" },
       "--stop-by <time>": { help: "end the loop by then: 07:30, 8h or an ISO date" },
       "--detach": { help: "run the loop in the background, outliving this terminal" },
     },

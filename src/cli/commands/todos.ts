@@ -9,7 +9,7 @@ const STATUSES = ["open", "blocked", "deferred", "done", "superseded", "cancelle
 const PRIORITY = { help: "P0 (first) to P4 (default: P2)" };
 const AFTER = { help: "a todo that must be done first", type: "ids" } as const;
 const CHECK = { help: "a command that proves it is done" };
-const SCOPE = { help: "where the agent is told to work", type: "list" } as const;
+const SCOPE = { help: "where the agent may work without your review", type: "list" } as const;
 
 export const todoCommands: CommandSpec[] = [
   {
@@ -107,6 +107,16 @@ export const todoCommands: CommandSpec[] = [
       "--for <time>": { help: "how long to defer it" },
     },
     run: (call) => call.perform("updateTodo"),
+  },
+  {
+    name: "todo move",
+    summary: "Change the order in which todos run",
+    examples: ["todo move T5 --before T2", "todo move T2"],
+    arguments: [TODO_ARGUMENT],
+    options: {
+      "--before <todo>": { help: "whose place and priority it takes; without it, it goes last" },
+    },
+    run: (call) => call.perform("moveTodo"),
   },
   {
     name: "todo release",

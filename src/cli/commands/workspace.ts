@@ -82,7 +82,9 @@ export const workspaceCommands: CommandSpec[] = [
     },
     run(call) {
       if (Object.keys(call.input).length > 0) return call.perform("allowCommand", call.input);
-      const allowed = currentAllowances(call.context().machine.allowances);
+      const allowed = currentAllowances(call.context().machine.allowances).filter(
+        ({ kind }) => kind !== "once",
+      );
       const rows = allowed.map(({ kind, command }) => [kind, command]);
       return {
         json: { allowed },

@@ -1,22 +1,29 @@
-import * as operations from "../../kernel/operations";
 import * as field from "../../kernel/operations/fields";
+import { OWNER } from "../../kernel/state";
 import type { GateView } from "../../kernel/views/gate";
+import { approve, reject } from "../../runner/decide-gate";
 import type { Command, Target } from "../commands";
+import { showDiff } from "../diffs";
 import { pickGate } from "../pickers";
-import { ask, askOptional, confirm, pick } from "../prompts";
+import type { Project } from "../project";
+import { ask, askOptional, Cancelled, confirm, pick } from "../prompts";
 import { runDueChecks } from "../terminal";
+import { describeRevert } from "./review";
 
 type Answer = Pick<Target, "choice" | "note">;
+
+/** As a change gate's `choice`, it approves those paths for good. */
+const ALWAYS = "always";
 
 export const gateCommands: Record<string, Command> = {
   async approve(projects, target) {
     const { project, gate } = await pickGate(projects, target, "Approve");
-    const { choice, note } = target.reviewed ? target : await askAnswer(gate);
-    const receipt = await project.perform(operations.approveGate, {
+    const { choice, note } = target.reviewed ? target : await askAnswer(project, gate);
+    const answer = gate.kind === "change" ? { always: choice === ALWAYS, note } : { choice, note };
+    const receipt = await approve(project.host, OWNER, {
       gate_id: gate.gate_id,
-      choice,
-      note,
-    });
+      ...answer,
+    }).finally(() => project.refresh());
     await runDueChecks(project, gate.goal_id);
     return receipt;
   },
@@ -24,12 +31,13 @@ export const gateCommands: Record<string, Command> = {
   async reject(projects, target) {
     const { project, gate } = await pickGate(projects, target, "Reject");
     const { gate_id } = gate;
+    const preview = await reject(project.host, OWNER, { gate_id, dry_run: true });
     const buttons = target.note
       ? (["Reject"] as const)
       : (["Reject", "Reject with a Note…"] as const);
     const button = await confirm(
       `Reject ${gate_id}?`,
-      `${gate.question}\n\n${gate.on_reject}`,
+      [gate.question, gate.on_reject, describeRevert(project, preview)].join("\n\n").trim(),
       ...buttons,
     );
     const question = {
@@ -38,19 +46,30 @@ export const gateCommands: Record<string, Command> = {
       field: field.text,
     };
     const note = button === "Reject" ? target.note : await ask(question);
-    const receipt = await project.perform(operations.rejectGate, { gate_id, note });
+    const receipt = await reject(project.host, OWNER, { gate_id, note }).finally(() =>
+      project.refresh(),
+    );
     await runDueChecks(project, gate.goal_id);
     return receipt;
   },
 };
 
 /** Shows whatever the approval covers. A tree row or a notification has room only for the question. */
-async function askAnswer(gate: GateView): Promise<Answer> {
+async function askAnswer(project: Project, gate: GateView): Promise<Answer> {
   if (gate.kind !== "question" || gate.details.length > 0) {
-    const commands =
-      gate.commands.length > 0 ? [`This lets LoopX run:\n${gate.commands.join("\n")}`] : [];
-    await confirm(gate.question, [...gate.details, ...commands].join("\n\n"), "Approve");
-    return {};
+    const detail = [
+      ...gate.details,
+      ...(gate.commands.length > 0 ? [`This lets LoopX run:\n${gate.commands.join("\n")}`] : []),
+      ...(gate.action ? [`LoopX runs this once:\n${gate.action}`] : []),
+    ];
+    const more = [
+      ...(gate.kind === "change" ? ["Always for These Paths"] : []),
+      ...(gate.diff ? ["Show Changes"] : []),
+    ];
+    const button = await confirm(gate.question, detail.join("\n\n"), "Approve", ...more);
+    if (button !== "Show Changes") return button === "Approve" ? {} : { choice: ALWAYS };
+    await showDiff(project, { kind: "gate", id: gate.gate_id });
+    throw new Cancelled();
   }
   const title = `Approve ${gate.gate_id}`;
   const question = {

@@ -2,12 +2,13 @@ import * as z from "zod/mini";
 import type { Draft } from "../draft";
 import { formatDuration } from "../duration";
 import { RESERVATION_MS } from "../limits";
-import type { Todo, Turn } from "../model";
+import { CHECKOUT, type Todo, type Turn } from "../model";
 import { Refusal } from "../refusal";
 import { settleTurn } from "../rules/settle";
 import { shouldRun } from "../rules/should-run";
 import { dependenciesOf, gateOn, reservedFor } from "../rules/standing";
 import { openTurn } from "../rules/start";
+import { branchSwitch, changeGateOn, workingTreeOf } from "../rules/working-trees";
 import { getGoal, todoIdOf, turnOn } from "../state";
 import { oneLine } from "../text";
 import { refusalToRun } from "../views/decision";
@@ -23,8 +24,11 @@ export const claimTodo = operation({
   rule(draft, input) {
     const todo = unclosedTodo(draft, input.goal_id, input.todo_id);
     const turn = claim(draft, todo);
+    const workingTree = workingTreeOf(draft.state, todo);
+    const folder = draft.machine.folderOf(workingTree);
     return {
-      message: `${todo.id} is claimed by ${turn?.agentId ?? "owner"}.`,
+      message: `${todo.id} is claimed by ${turn?.agentId ?? "owner"}.${workingTree === CHECKOUT ? "" : ` Work in ${folder}.`}`,
+      folder,
       todo_id: todo.id,
       claimed_by: turn?.agentId ?? "owner",
       turn_id: turn?.id ?? null,
@@ -142,6 +146,17 @@ export const completeTodo = operation({
     const holder = turnOn(draft.state, todo.id);
     if (holder?.runner && !ownTurnOn(draft, todo)) throw stillRunning(holder, todo);
     refuseIfHeldBack(draft, todo);
+    if (!holder?.runner) refuseIfSwitched(draft, todo);
+    if (todo.toMerge) {
+      const message = `${todo.id} waits to be merged.`;
+      return {
+        message,
+        todo_id: todo.id,
+        status: todo.status,
+        evidence_kind: todo.toMerge.kind,
+        checks_now: true,
+      };
+    }
     const awaitsCheck = todo.completion !== undefined && !holder;
     // The owner may have set the todo aside since the turn began.
     if (ownTurnOn(draft, todo)) requireAgentMayChange(draft, todo);
@@ -164,15 +179,25 @@ export const completeTodo = operation({
       const then = todo.check === null ? "closes it" : "runs its check";
       return { ...receipt, message: `Recorded. End your turn now; LoopX then ${then}.` };
     }
-    if (todo.check !== null)
-      return { ...receipt, checks_now: true, message: `${todo.id} waits for its check.` };
+    if (todo.check !== null || getGoal(draft.state, todo.goalId).branch) {
+      return {
+        ...receipt,
+        checks_now: true,
+        message: `${todo.id} is recorded as complete, and closes once its working tree is free.`,
+      };
+    }
     const message = `${todo.id} is done. It has no check, so the evidence is a claim.`;
     return { ...receipt, status: "done", message };
   },
 });
 
+function refuseIfSwitched(draft: Draft, todo: Todo): void {
+  const switched = branchSwitch(draft, getGoal(draft.state, todo.goalId));
+  if (switched) throw new Refusal("branch_switched", switched, "Switch back first.");
+}
+
 function refuseIfHeldBack({ state }: Draft, todo: Todo): void {
-  const gate = gateOn(state, todo);
+  const gate = gateOn(state, todo) ?? changeGateOn(state, workingTreeOf(state, todo));
   if (gate) {
     const message = `${todo.id} waits for gate ${gate.id}: ${oneLine(gate.question)}`;
     throw new Refusal("todo_gated", message, "The owner decides the gate first.", {

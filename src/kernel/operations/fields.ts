@@ -30,6 +30,18 @@ export const command = asTyped.check(
   ),
 );
 
+/** One that could never match would protect nothing, or put every change out of scope. */
+export const glob = text.check(
+  z.refine(
+    (value) => !/^(!|~|\.\.)|\\/.test(value),
+    'must be a path or glob inside the project with forward slashes, such as "src/**"',
+  ),
+  z.refine(
+    (value) => !value.includes(",") || value.includes("{"),
+    "must be one glob; give each on its own",
+  ),
+);
+
 export const id = text.check(z.toUpperCase());
 
 export const newGoalId = string.check(z.refine(isName, NAME_RULE));

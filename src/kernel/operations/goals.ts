@@ -4,6 +4,7 @@ import { DEFAULT_SETTINGS, MAX_WINDOW_HOURS } from "../limits";
 import type { Criterion, Goal, GoalSettings, State } from "../model";
 import { Refusal } from "../refusal";
 import { outdateAcceptance, oweReplan } from "../rules/effects";
+import { followCheckout } from "../rules/start";
 import { isClosed, ofGoal } from "../state";
 import * as field from "./fields";
 import { given, goalFor, invalid, operation, requireOwner } from "./operation";
@@ -12,13 +13,15 @@ const aims = {
   constraints: field.list(field.text),
   accept: field.list(field.text),
   accept_commands: field.list(field.command),
-  scope: field.list(field.text),
-  protect: field.list(field.text),
+  scope: field.list(field.glob),
+  protect: field.list(field.glob),
 };
 
 const means = {
   harnesses: field.list(field.harness),
   agent_command: z.optional(field.command),
+  setup_command: z.nullish(field.command),
+  permitted: field.list(field.text),
   web_tools: field.flag,
   user_mcp: field.flag,
   turn_timeout: z.optional(field.durationMs),
@@ -115,6 +118,8 @@ function changesTo(current: GoalSettings, input: EditInput): Partial<GoalSetting
     protect: input.protect,
     harnesses: input.harnesses,
     agentCommand: input.agent_command,
+    setupCommand: input.setup_command,
+    permitted: input.permitted,
     webTools: input.web_tools,
     userMcp: input.user_mcp,
     limits: {
@@ -145,7 +150,11 @@ export function criteriaOf(texts: readonly string[], commands: readonly string[]
 }
 
 function allowCommands(draft: Draft, input: EditInput): void {
-  for (const command of [...(input.accept_commands ?? []), input.agent_command]) {
+  for (const command of [
+    ...(input.accept_commands ?? []),
+    input.agent_command,
+    input.setup_command,
+  ]) {
     draft.allowIfOwner(command);
   }
 }
@@ -189,7 +198,15 @@ export const resumeGoal = operation({
   ownerOnly: "resume a goal",
   input: z.strictObject({ goal_id: field.goalId }),
   rule(draft, input) {
-    const { id } = setStatus(draft, input.goal_id, "active");
+    const { id, checkoutBranch } = setStatus(draft, input.goal_id, "active");
+    const branch = draft.machine.branch();
+    if (checkoutBranch !== undefined && branch !== null && branch !== checkoutBranch) {
+      followCheckout(draft, id);
+      return {
+        message: `Goal ${id} goes on with ${branch}, and no longer ${checkoutBranch}.`,
+        goal_id: id,
+      };
+    }
     return { message: `Resumed goal ${id}.`, goal_id: id };
   },
 });

@@ -15,7 +15,7 @@ export const newTodoFields = {
   priority: z.optional(field.priority),
   after: field.list(field.id),
   check: z.optional(field.command),
-  scope: field.list(field.text),
+  scope: field.list(field.glob),
 };
 export const newTodo = z.strictObject(newTodoFields);
 export type NewTodo = z.output<typeof newTodo>;

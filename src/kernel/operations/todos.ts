@@ -138,3 +138,20 @@ export const reopenTodo = operation({
     return { message: `Reopened ${todo.id}.`, todo_id: todo.id };
   },
 });
+
+/** Order only decides among equals, so a todo takes the priority of the one that it goes before. */
+export const moveTodo = operation({
+  ownerOnly: "reorder todos",
+  input: z.strictObject({ goal_id: field.goalId, todo_id: field.id, before: z.optional(field.id) }),
+  rule(draft, input) {
+    const { id: todoId, goalId, priority } = unclosedTodo(draft, input.goal_id, input.todo_id);
+    const next = input.before === undefined ? null : unclosedTodo(draft, goalId, input.before);
+    if (next?.id === todoId) throw invalid(`${todoId} cannot go before itself.`);
+    if (next && next.priority !== priority) {
+      draft.emit({ type: "todo_edited", todoId, changes: { priority: next.priority } });
+    }
+    draft.emit({ type: "todo_moved", todoId, before: next?.id ?? null });
+    const place = next ? `before ${next.id}, at ${next.priority}` : `last at ${priority}`;
+    return { message: `${todoId} now comes ${place}.`, todo_id: todoId };
+  },
+});

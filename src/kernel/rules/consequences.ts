@@ -2,6 +2,7 @@ import type { Draft } from "../draft";
 import type { Gate, Goal, Streaks, Todo, Turn } from "../model";
 import { getGoal, getTodo, isClosed, liveMonitors, ofGoal, todoIdOf, turnOn } from "../state";
 import { count, oneLine } from "../text";
+import { offerMerge, reviewCutOffActions } from "./actions";
 import { openGate, outdateAcceptance } from "./effects";
 import { acceptanceCommands, hasRunOut } from "./probes";
 import { closeIfUnchecked, settleTurn } from "./settle";
@@ -22,11 +23,13 @@ const STEPS: ((draft: Draft, goal: Goal) => void)[] = [
   closeUncheckedTodos,
   endFinishedTurns,
   endSpentMonitors,
+  reviewCutOffActions,
   withdrawMootQuestions,
   reviewPlan,
   askToAllowCommands,
   tripBreaker,
   finishGoal,
+  offerMerge,
 ];
 
 function closeUncheckedTodos(draft: Draft, goal: Goal): void {
@@ -50,7 +53,7 @@ function endFinishedTurns(draft: Draft, goal: Goal): void {
       turn.marks.includes("asked") && (gateOn(state, todo) ?? gateOnGoal(state, goal.id));
     const awaitsOwner = todo.completion && !machine.isAllowed(todo.check ?? "");
     const leftIt = turn.marks.some((mark) => mark === "handed_off" || mark === "check_failed");
-    if (todo.status !== "open" || asked || awaitsOwner || leftIt) {
+    if (todo.status !== "open" || todo.toMerge || asked || awaitsOwner || leftIt) {
       settleTurn(draft, turn.id, { ending: "exited" });
     }
   }
@@ -130,6 +133,7 @@ function commandUses({ state }: Draft, goal: Goal): Map<string, string> {
     add(command, "acceptance");
   for (const { id, command } of liveMonitors(state, goal.id)) add(command, `monitor ${id}`);
   add(goal.agentCommand, "the shell harness's agent");
+  add(goal.setupCommand, "the set-up of each worktree");
   return uses;
 }
 
@@ -179,8 +183,9 @@ function finishGoal(draft: Draft, goal: Goal): void {
   const passes =
     acceptanceCommands(goal).length === 0 ||
     (goal.acceptance?.final && goal.acceptance.results.every(({ passed }) => passed));
-  const undecided = ofGoal(state.gates, goal.id).some(
-    (gate) => gate.kind !== "signoff" && !isReminder(gate),
+  const approved = [...state.actions.values()].map(({ gate }) => gate);
+  const undecided = [...state.gates.values(), ...approved].some(
+    (gate) => gate.goalId === goal.id && gate.kind !== "signoff" && !isReminder(gate),
   );
   const ready = runOut && passes && !undecided && ofGoal(state.turns, goal.id).length === 0;
   const toSignOff = goal.criteria.filter(({ command }) => command === null).map(({ text }) => text);

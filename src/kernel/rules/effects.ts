@@ -1,6 +1,18 @@
 import type { Draft } from "../draft";
-import type { Alert, Evidence, Gate, ReplanCause, Todo } from "../model";
+import { UNSEEN_RUNNER_GRACE_MS } from "../limits";
+import type {
+  Alert,
+  CommandVerdict,
+  Evidence,
+  Gate,
+  Proof,
+  ReplanCause,
+  Runner,
+  Todo,
+  WorkingTree,
+} from "../model";
 import { getGoal, getTodo } from "../state";
+import { oneLine } from "../text";
 
 // Small steps that several rules share.
 
@@ -37,7 +49,20 @@ export function oweReplan(
   draft.emit({ type: "replan_owed", goalId, cause: { trigger, text, turnId } });
 }
 
-export function finishTodo(draft: Draft, todo: Todo, { id, kind, text, by, tree }: Evidence): void {
+/** On a goal's own branch a todo is done only once its work is there, for others to build on. */
+export function acceptTodo(draft: Draft, todo: Todo, { id, kind, text, by, tree }: Proof): void {
+  const proof = { id, kind, text, by, tree };
+  if (getGoal(draft.state, todo.goalId).branch)
+    draft.emit({ type: "merge_owed", todoId: todo.id, proof });
+  else finishTodo(draft, todo, proof);
+}
+
+export function refute(draft: Draft, todoId: string, by: string, detail: string): void {
+  draft.emit({ type: "completion_refuted", todoId });
+  draft.emit({ type: "todo_attempted", todoId, attempt: { by, outcome: "check_failed", detail } });
+}
+
+export function finishTodo(draft: Draft, todo: Todo, { id, kind, text, by, tree }: Proof): void {
   const evidence = { id, kind, text, by, tree };
   draft.emit({ type: "todo_status_set", todoId: todo.id, status: "done", evidence });
   const streaks = { withoutProgress: 0, withoutCompletion: 0 };
@@ -68,4 +93,41 @@ export function recordReplan(draft: Draft, goalId: string, reason: string, turnI
     if (owner !== goalId || stallsAt === null || stallsAt > draft.now) continue;
     draft.emit({ type: "monitor_stall_answered", monitorId: id });
   }
+}
+
+export function startProbe(
+  draft: Draft,
+  subject: string,
+  runner: Runner,
+  limitMs: number,
+  holds: readonly WorkingTree[],
+): void {
+  const expiresAt = draft.now + limitMs + UNSEEN_RUNNER_GRACE_MS;
+  draft.emit({ type: "probe_started", probe: { subject, holds, runner, expiresAt } });
+}
+
+export function evidenceOf(
+  label: string,
+  { command, passed, output }: CommandVerdict,
+): { kind: "verified"; by: string; text: string; output: string } {
+  const text = `${label} ${passed ? "passed" : "failed"}: ${oneLine(command, 300)}`;
+  return { kind: "verified", by: "loopx", text, output };
+}
+
+export function moveBranch(draft: Draft, goalId: string, tip: string): void {
+  const { branch } = getGoal(draft.state, goalId);
+  if (branch && branch.tip !== tip)
+    draft.emit({ type: "branch_set", goalId, branch: { ...branch, tip } });
+}
+
+/** Trying again would fail again, so the goal waits for the owner and nothing is spent. */
+export function pauseForWorktree(draft: Draft, goalId: string, problem: string): void {
+  const active = getGoal(draft.state, goalId).status === "active";
+  if (active) draft.emit({ type: "goal_status_set", goalId, status: "paused" });
+  raiseAlert(
+    draft,
+    goalId,
+    "worktree",
+    `${problem}${active ? " The goal is paused; resume it once that is mended." : ""}`,
+  );
 }

@@ -1,33 +1,64 @@
 import { earliest } from "../duration";
-import type { Context, Goal, Monitor, State } from "../model";
+import {
+  CHECKOUT,
+  type Context,
+  type Goal,
+  type Monitor,
+  type Runner,
+  type State,
+  type Todo,
+} from "../model";
 import { isClosed, liveMonitors, ofGoal, turnOn } from "../state";
+import { isActionDue } from "./actions";
+import { holderOf, homeOf, isFree, isOnHold, workingTreeOf } from "./working-trees";
 
 /** Work that LoopX does itself, with no model. */
 export type DueProbe =
-  | { readonly kind: "check"; readonly subject: string; readonly todoId: string }
+  | { readonly kind: "check" | "merge"; readonly subject: string; readonly todoId: string }
   | { readonly kind: "acceptance"; readonly subject: string; readonly goalId: string }
+  | { readonly kind: "action"; readonly subject: string }
   | { readonly kind: "poll"; readonly subject: string; readonly monitorId: string };
 
-export const acceptanceSubject = (goalId: string): string => `acceptance:${goalId}`;
+export const acceptanceSubject = (goalId: string): string => `acceptance of ${goalId}`;
 
 export function dueProbes(context: Context, goal: Goal): DueProbe[] {
-  if (goal.status !== "active") return [];
-  const { state, machine, now } = context;
-  const due: DueProbe[] = [];
-  for (const { id, completion, check } of ofGoal(state.todos, goal.id)) {
-    // A launched turn's own runner checks its todo, once the harness has exited.
-    if (!completion || check === null || turnOn(state, id)?.runner) continue;
-    if (machine.isAllowed(check)) due.push({ kind: "check", subject: id, todoId: id });
+  const { state, now } = context;
+  // The owner has asked for these, so they run whatever the goal's status.
+  const due: DueProbe[] = [...state.actions.values()]
+    .filter((action) => action.gate.goalId === goal.id && isActionDue(context, action))
+    .map(({ gate }) => ({ kind: "action", subject: gate.id }));
+  if (goal.status !== "active") return due;
+  for (const todo of ofGoal(state.todos, goal.id)) {
+    const about = { subject: todo.id, todoId: todo.id };
+    if (isCheckDue(context, goal, todo)) due.push({ kind: "check", ...about });
+    if (isMergeDue(context, goal, todo)) due.push({ kind: "merge", ...about });
   }
   for (const monitor of liveMonitors(state, goal.id)) {
     const at = nextPollAt(context, monitor);
     if (at === null || at > now) continue;
     due.push({ kind: "poll", subject: monitor.id, monitorId: monitor.id });
   }
-  if (isAcceptanceDue(context, goal) && treeHolder(state) === null) {
+  if (isAcceptanceDue(context, goal) && isFree(context, goal, homeOf(goal))) {
     due.push({ kind: "acceptance", subject: acceptanceSubject(goal.id), goalId: goal.id });
   }
   return due.filter(({ subject }) => !state.probes.has(subject));
+}
+
+/** A launched turn's todo is checked only by its own runner, once the harness has exited. */
+export function isCheckDue(context: Context, goal: Goal, todo: Todo, runner?: Runner): boolean {
+  const { state, machine } = context;
+  if (!todo.completion || todo.check === null || state.probes.has(todo.id)) return false;
+  const workingTree = workingTreeOf(state, todo);
+  if (!machine.isAllowed(todo.check) || isOnHold(context, goal, workingTree)) return false;
+  const launchedBy = turnOn(state, todo.id)?.runner;
+  if (launchedBy) return launchedBy.id === runner?.id;
+  return workingTree === CHECKOUT || holderOf(state, workingTree) === null;
+}
+
+export function isMergeDue(context: Context, goal: Goal, todo: Todo): boolean {
+  if (!todo.toMerge) return false;
+  const needed = [homeOf(goal), workingTreeOf(context.state, todo)];
+  return needed.every((workingTree) => isFree(context, goal, workingTree));
 }
 
 /** Null for a monitor that LoopX does not poll: a prompt, or a command that is not yet allowed. */
@@ -70,11 +101,4 @@ export function hasRunOut(state: State, goal: Goal): boolean {
   if (goal.plan !== "approved" || goal.replanCauses.length > 0) return false;
   const todos = ofGoal(state.todos, goal.id);
   return todos.length > 0 ? todos.every(isClosed) : liveMonitors(state, goal.id).length === 0;
-}
-
-/** Names what has the working tree to itself, if anything has. */
-export function treeHolder(state: State): string | null {
-  const turn = [...state.turns.values()].find(({ runner }) => runner !== null);
-  if (turn) return `${turn.agentId} (turn ${turn.id})`;
-  return [...state.probes.values()].some(({ holdsTree }) => holdsTree) ? "acceptance" : null;
 }

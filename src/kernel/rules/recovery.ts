@@ -1,5 +1,6 @@
 import type { Draft } from "../draft";
-import type { Changes, Context, Probe, Turn } from "../model";
+import type { Context, Probe, Turn } from "../model";
+import { changesOf, reviewChanges, type SeenChanges } from "./changes";
 import { settleTurn } from "./settle";
 
 /** A runner that can be seen is judged by its process alone, so a sleeping laptop loses nothing. */
@@ -12,7 +13,7 @@ export function isGone({ machine, now }: Context, { runner, expiresAt }: Turn | 
  * Commits as lost whatever has lost its holder. Only this commit fences a holder, and a caller
  * never fences itself. `leftBehind` has, by turn id, the files that a lost turn had changed.
  */
-export function recover(draft: Draft, leftBehind?: ReadonlyMap<string, Changes | null>): void {
+export function recover(draft: Draft, leftBehind?: ReadonlyMap<string, SeenChanges | null>): void {
   const own = draft.ownTurns();
   for (const turn of [...draft.state.turns.values()]) {
     if (own.includes(turn) || !isGone(draft, turn)) continue;
@@ -20,8 +21,9 @@ export function recover(draft: Draft, leftBehind?: ReadonlyMap<string, Changes |
     const detail = `${cause} before the turn was settled, so its work may be half done.`;
     // When a runner died is unknown, and charging the whole time limit would throttle unfairly.
     const activeMs = turn.runner ? 0 : undefined;
-    const changes = leftBehind?.get(turn.id);
-    settleTurn(draft, turn.id, { ending: "lost", detail, activeMs, changes });
+    const seen = leftBehind?.get(turn.id);
+    if (seen !== undefined) reviewChanges(draft, turn, seen);
+    settleTurn(draft, turn.id, { ending: "lost", detail, activeMs, changes: changesOf(seen) });
   }
   for (const probe of [...draft.state.probes.values()]) {
     if (isGone(draft, probe)) draft.emit({ type: "probe_ended", subject: probe.subject });

@@ -4,12 +4,21 @@ import { RESERVATION_MS } from "../limits";
 import { type Outcome, PROGRESS, type Todo, type Turn, type TurnResult } from "../model";
 import { getGoal, getMonitor, getTodo, getTurn, isClosed, todoIdOf } from "../state";
 import { listSome, oneLine } from "../text";
-import { addEvidence, finishTodo, outdateAcceptance, raiseAlert, recordReplan } from "./effects";
+import { acceptTodo, addEvidence, outdateAcceptance, raiseAlert, recordReplan } from "./effects";
 import { nextOccurrence } from "./schedule";
+import { isOnHold, workingTreeOf } from "./working-trees";
 
 /** How the harness ended, which together with what the agent wrote back gives the outcome. */
 export type Ending =
-  "exited" | "error" | "logged_out" | "usage_limit" | "offline" | "timed_out" | "stopped" | "lost";
+  | "exited"
+  | "error"
+  | "logged_out"
+  | "usage_limit"
+  | "offline"
+  | "timed_out"
+  | "stopped"
+  | "lost"
+  | "unprepared";
 
 export interface TurnReport extends Partial<Omit<TurnResult, "outcome">> {
   readonly ending: Ending;
@@ -22,6 +31,7 @@ const OUTCOME_OF_ENDING: Record<Exclude<Ending, "exited">, Outcome> = {
   error: "failed",
   logged_out: "failed",
   offline: "failed",
+  unprepared: "failed",
   usage_limit: "rate_limited",
   timed_out: "timed_out",
   stopped: "stopped",
@@ -48,10 +58,11 @@ export function settleTurn(draft: Draft, turnId: string, report: TurnReport): Tu
   };
   if (turn.subject.kind === "replan") settleReplan(draft, turn, result);
   if (turn.subject.kind === "monitor") reschedule(draft, turn.subject.monitorId);
-  const neverRan = report.ending === "logged_out" && !result.tokens;
+  const neverRan = ["logged_out", "unprepared"].includes(report.ending) && !result.tokens;
   const spent = isProgress(result.outcome) ? "slot" : neverRan ? "nothing" : "turn";
   draft.emit({ type: "turn_settled", turnId, result, spent });
-  if (todo && !isClosed(todo)) leaveUnfinished(draft, turn, todo, result, report);
+  if (todo?.toMerge) draft.emit({ type: "todo_released", todoId: todo.id });
+  else if (todo && !isClosed(todo)) leaveUnfinished(draft, turn, todo, result, report);
   if (isCounted(turn, report)) countStreaks(draft, turn, result);
   updateBackoff(draft, turn, report);
   for (const { call, remedy } of result.denied.slice(0, 3)) {
@@ -68,8 +79,9 @@ export function settleTurn(draft: Draft, turnId: string, report: TurnReport): Tu
 /** A todo with no check closes on its holder's word, shown as a claim. */
 export function closeIfUnchecked(draft: Draft, todo: Todo, tree: string | null): void {
   if (!todo.completion || todo.check !== null) return;
+  if (isOnHold(draft, getGoal(draft.state, todo.goalId), workingTreeOf(draft.state, todo))) return;
   const claim = { goalId: todo.goalId, todoId: todo.id, ...todo.completion, tree };
-  finishTodo(draft, todo, addEvidence(draft, { ...claim, kind: "claimed" }));
+  acceptTodo(draft, todo, addEvidence(draft, { ...claim, kind: "claimed" }));
 }
 
 function outcomeOf(
@@ -77,11 +89,11 @@ function outcomeOf(
   todo: Todo | null,
   report: TurnReport,
 ): Outcome {
-  if (todo?.status === "done") return "completed";
+  if (todo?.status === "done" || todo?.toMerge) return "completed";
   if (marks.includes("check_failed")) return "check_failed";
   if (report.ending !== "exited") return OUTCOME_OF_ENDING[report.ending];
   if (subject.kind === "monitor") return "observed";
-  // A completion that is still unchecked waits at a command gate.
+  // A completion that is still unchecked waits for the owner.
   if (marks.includes("asked") || todo?.completion) return "asked";
   if (marks.includes("replanned")) return "replanned";
   if (subject.kind === "replan") return "replan_noop";
@@ -138,19 +150,24 @@ function leaveUnfinished(
 
 /** Stalls and the breaker judge the agent's work, not the vendor's limits or the owner's Stop. */
 function isCounted({ subject }: Turn, { ending }: TurnReport): boolean {
-  return subject.kind !== "monitor" && !["usage_limit", "offline", "stopped"].includes(ending);
+  return (
+    subject.kind !== "monitor" &&
+    !["usage_limit", "offline", "stopped", "unprepared"].includes(ending)
+  );
 }
 
 function countStreaks(draft: Draft, turn: Turn, { outcome }: TurnResult): void {
   const { streaks } = getGoal(draft.state, turn.goalId);
   // Changed files alone could be anything; an agent that also stays silent is not getting on.
   const silent = outcome === "progressed" && !turn.marks.includes("wrote_back");
+  // A todo that has yet to be merged resets the count when it is, or failed merges could go on for ever.
+  const done = draft.state.todos.get(todoIdOf(turn) ?? "")?.status === "done";
   draft.emit({
     type: "streaks_counted",
     goalId: turn.goalId,
     streaks: {
       withoutProgress: isProgress(outcome) && !silent ? 0 : streaks.withoutProgress + 1,
-      withoutCompletion: outcome === "completed" ? 0 : streaks.withoutCompletion + 1,
+      withoutCompletion: done ? 0 : streaks.withoutCompletion + 1,
       harnessFailures: outcome === "failed" ? streaks.harnessFailures + 1 : 0,
     },
   });

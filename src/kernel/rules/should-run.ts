@@ -1,10 +1,14 @@
-import { earliest, formatDuration } from "../duration";
-import type { Context, Gate, Goal, ReplanTrigger, State, Subject, Todo, Turn } from "../model";
+import { earliest } from "../duration";
+import type { Context, Gate, Goal, ReplanTrigger, State, Todo, Turn } from "../model";
 import { getGoal, getTodo, getTodoOf, liveMonitors, noGoal, ofGoal, todoIdOf } from "../state";
 import { count, oneLine } from "../text";
-import { acceptanceCommands, isAcceptanceDue, nextMonitorWake, treeHolder } from "./probes";
-import { throttleOf } from "./quota";
+import { backingOff, obstaclesIn, throttled } from "./obstacles";
+import { acceptanceCommands, isAcceptanceDue, nextMonitorWake } from "./probes";
 import { gateOnGoal, reservedFor, type Standing, standingOf } from "./standing";
+import { askAbout, type Decision, type Verdict, wait } from "./verdict";
+import { branchSwitch, changeGateOn, homeOf } from "./working-trees";
+
+export type { Decision };
 
 export interface Question {
   readonly goalId?: string;
@@ -14,21 +18,10 @@ export interface Question {
   readonly harness?: string;
   /** Turns that the caller is inside. */
   readonly ownTurns?: readonly Turn[];
+  /** Whether a todo would get a worktree of its own. */
+  readonly parallel?: boolean;
 }
 
-export interface Decision {
-  readonly decision: "run" | "replan" | "ask" | "wait" | "throttled" | "paused" | "done";
-  readonly goalId: string;
-  readonly code: string;
-  readonly reason: string;
-  readonly action: string;
-  /** What a turn would work on. Set for "run" and "replan" alone. */
-  readonly subject?: Subject;
-  readonly gate?: Gate;
-  readonly wakeAt: number | null;
-}
-
-type Verdict = Omit<Decision, "goalId" | "wakeAt"> & { readonly wakeAt?: number | null };
 type Waiting = Extract<Standing, { why: string }> & { readonly todo: Todo };
 
 const RANK = { run: 0, replan: 0, ask: 1, throttled: 2, wait: 3, paused: 4, done: 5 };
@@ -59,7 +52,7 @@ function decide(context: Context, goal: Goal, question: Question): Decision {
   return { ...verdict, goalId: goal.id, wakeAt };
 }
 
-function halted({ state }: Context, goal: Goal): Verdict | undefined {
+function halted(context: Context, goal: Goal): Verdict | undefined {
   if (goal.status === "paused") {
     const action = "The owner can resume it: `loopx goal resume`.";
     return { decision: "paused", code: "goal_paused", reason: "The goal is paused.", action };
@@ -68,18 +61,14 @@ function halted({ state }: Context, goal: Goal): Verdict | undefined {
     const action = "The owner can reopen it by adding a todo.";
     return { decision: "done", code: "goal_done", reason: "The goal is done.", action };
   }
-  const gate = gateOnGoal(state, goal.id);
-  return gate && askAbout(gate);
-}
-
-function askAbout(gate: Gate): Verdict {
-  return {
-    decision: "ask",
-    code: `${gate.kind}_gate`,
-    reason: `${gate.id} asks: ${oneLine(gate.question)}`,
-    action: `The owner decides: \`loopx gate approve ${gate.id}\` or \`loopx gate reject ${gate.id}\`.`,
-    gate,
-  };
+  const gate = gateOnGoal(context.state, goal.id);
+  if (gate) return askAbout(gate);
+  const reason = branchSwitch(context, goal);
+  if (reason === null) return undefined;
+  const action = goal.branch
+    ? "Switch to another branch."
+    : "Switch back, or go on here with `loopx goal resume`.";
+  return { decision: "ask", code: "branch_switched", reason, action };
 }
 
 function inOwnTurn(goal: Goal, { ownTurns }: Question): Verdict | undefined {
@@ -100,19 +89,38 @@ function work(context: Context, goal: Goal, question: Question): Verdict {
     ? [getTodoOf(state, goal, question.todoId)]
     : ofGoal(state.todos, goal.id);
   const waiting: Waiting[] = [];
-  let next: Todo | undefined;
+  const runnable: Todo[] = [];
   for (const todo of todos) {
     const standing = standingOf(context, todo, question.agentId ?? null);
     if ("why" in standing) waiting.push({ ...standing, todo });
-    else if (standing.kind === "runnable" && (!next || comesBefore(todo, next, now))) next = todo;
+    else if (standing.kind === "runnable") runnable.push(todo);
   }
+  const obstacleTo = obstaclesIn(context, goal, question.parallel ?? false);
+  // Only on a branch of its own can one todo be free to start while another is not.
+  const free = goal.branch ? runnable.filter((todo) => !obstacleTo(todo)) : runnable;
+  const next = firstOf(free, now) ?? firstOf(runnable, now);
   const eligible = question.todoId
     ? next && (invalidated(goal) ?? runTodo(next))
     : (invalidated(goal) ??
       promptOr(context, goal, next ? runTodo(next) : outOfWork(context, goal, waiting)));
-  if (eligible) return throttled(context, goal) ?? busy(context, goal, question) ?? eligible;
+  if (eligible) {
+    const todo = eligible.subject?.kind === "todo" ? (next ?? null) : null;
+    return (
+      throttled(context, goal) ??
+      obstacleTo(todo) ??
+      backingOff(context, question.harness) ??
+      eligible
+    );
+  }
   const wakeAt = earliest(waiting.map((entry) => entry.wakeAt ?? null));
   return { ...(idle(context, goal, waiting) ?? watching(context, goal, question)), wakeAt };
+}
+
+function firstOf(todos: readonly Todo[], now: number): Todo | undefined {
+  return todos.reduce<Todo | undefined>(
+    (first, todo) => (!first || comesBefore(todo, first, now) ? todo : first),
+    undefined,
+  );
 }
 
 /** Reservation, then priority; among equals the earlier todo stays. */
@@ -178,46 +186,6 @@ function outOfWork({ state }: Context, goal: Goal, waiting: Waiting[]): Verdict 
   return replan("acceptance_failed", reason);
 }
 
-function throttled(context: Context, goal: Goal): Verdict | undefined {
-  const throttle = throttleOf(context, goal);
-  if (!throttle) return undefined;
-  const { ceiling, endsAt } = throttle;
-  const unit = ceiling === "usd" ? "dollars" : ceiling;
-  const quota = `${goal.quota[ceiling]} ${goal.quota[ceiling] === 1 ? unit.slice(0, -1) : unit}`;
-  const end = endsAt === null ? "" : ` It frees up in ${formatDuration(endsAt - context.now)}.`;
-  return {
-    decision: "throttled",
-    code: `quota_${ceiling}`,
-    reason: `The quota of ${quota} in ${count(goal.quota.windowHours, "hour")} is used up.${end}`,
-    action: `The owner can raise it: \`loopx quota set --${ceiling} N\`.`,
-    wakeAt: endsAt,
-  };
-}
-
-function wait(code: string, reason: string, action = "Nothing to do but wait."): Verdict {
-  return { decision: "wait", code, reason, action };
-}
-
-function busy({ state, now }: Context, goal: Goal, { harness }: Question): Verdict | undefined {
-  const holder = treeHolder(state);
-  if (holder !== null) {
-    const replanning = ofGoal(state.turns, goal.id).some(
-      ({ subject }) => subject.kind === "replan",
-    );
-    return wait(
-      replanning ? "replan_running" : "tree_busy",
-      `The working tree is in use by ${holder}.`,
-      "Wait for it, or end it with `loopx stop`.",
-    );
-  }
-  const backoff = state.backoffs.get(harness ?? "");
-  if (!backoff || backoff.until <= now) return undefined;
-  const problem = backoff.cause === "offline" ? "is offline" : "has hit its usage limit";
-  const reason = `${harness} ${problem}; next try in ${formatDuration(backoff.until - now)}.`;
-  const action = `Use another harness, or try at once with \`loopx harness resume ${harness}\`.`;
-  return { ...wait("harness_backoff", reason, action), wakeAt: backoff.until };
-}
-
 /** Nothing can run: says whose move it is, starting with work that is already under way. */
 function idle(context: Context, goal: Goal, waiting: Waiting[]): Verdict | undefined {
   const first = (kind: Waiting["kind"]): Waiting | undefined =>
@@ -227,10 +195,15 @@ function idle(context: Context, goal: Goal, waiting: Waiting[]): Verdict | undef
 
   const running = first("running");
   if (running) return wait("todo_held", sentence(running));
+  // No check, merge or acceptance can run there either until it is decided.
+  const held = changeGateOn(context.state, homeOf(goal));
+  if (held) return askAbout(held);
   const verifying = first("verifying");
   if (verifying) return wait("check_due", sentence(verifying), tick);
   const [turn] = ofGoal(context.state.turns, goal.id);
   if (turn && waiting.length === 0) return wait("turn_running", `Turn ${turn.id} is running.`);
+  const action = [...context.state.actions.values()].find(({ gate }) => gate.goalId === goal.id);
+  if (action) return wait("check_due", `The action of ${action.gate.id} is next.`, tick);
   if (waiting.length === 0 && isAcceptanceDue(context, goal)) {
     return wait("acceptance_due", "No todo is left; acceptance is next.", tick);
   }

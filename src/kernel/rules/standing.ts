@@ -44,6 +44,10 @@ function inHand({ state, machine }: Context, todo: Todo): Standing | undefined {
     const wakeAt = turn.runner ? null : turn.expiresAt;
     return { kind: "running", why: `is held by ${turn.agentId}`, wakeAt };
   }
+  if (todo.toMerge) return { kind: "verifying", why: "waits to be merged" };
+  if (todo.completion && gateOn(state, todo)?.change) return gated(state, todo);
+  if (todo.completion && todo.check === null)
+    return { kind: "verifying", why: "waits for its working tree" };
   if (todo.completion && todo.check !== null) {
     return machine.isAllowed(todo.check)
       ? { kind: "verifying", why: "waits for its check to run" }
@@ -64,7 +68,13 @@ export function gateOnGoal(state: State, goalId: string): Gate | undefined {
 
 function gated(state: State, todo: Todo): Standing | undefined {
   const gate = gateOn(state, todo);
-  return gate && { kind: "gated", why: `waits for gate ${gate.id}`, gate };
+  if (gate) return { kind: "gated", why: `waits for gate ${gate.id}`, gate };
+  for (const { gate: approved } of state.actions.values()) {
+    if (approved.blocks.includes(todo.id)) {
+      return { kind: "verifying", why: `waits for the action of ${approved.id} to run` };
+    }
+  }
+  return undefined;
 }
 
 function setAside({ state, now, machine }: Context, todo: Todo): Standing | undefined {

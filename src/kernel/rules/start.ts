@@ -1,9 +1,10 @@
 import type { Draft } from "../draft";
 import { UNSEEN_RUNNER_GRACE_MS } from "../limits";
 import type { Runner, Turn, TurnStart } from "../model";
-import { getGoal, getTodo, getTurn, todoIdOf } from "../state";
+import { getGoal, getTodo, getTurn } from "../state";
 import { refusalToRun } from "../views/decision";
 import { shouldRun } from "./should-run";
+import { homeOf, workingTreeFor } from "./working-trees";
 
 export interface LaunchOrder {
   readonly goalId: string;
@@ -12,35 +13,45 @@ export interface LaunchOrder {
   readonly agentId: string;
   readonly runner: Runner;
   readonly limitMs: number;
+  readonly parallel?: boolean;
 }
 
 /** The only way to a launched turn: should-run is asked in the commit that records it. */
 export function launchTurn(draft: Draft, order: LaunchOrder): Turn {
-  const { goalId, todoId, harness, agentId, runner, limitMs } = order;
-  const decision = shouldRun(draft, { goalId, todoId, harness, agentId });
+  const { goalId, todoId, harness, agentId, runner, limitMs, parallel } = order;
+  const decision = shouldRun(draft, { goalId, todoId, harness, agentId, parallel });
   if (!decision.subject) throw refusalToRun(draft, decision);
   const { checkMs } = getGoal(draft.state, goalId).limits;
   const expiresAt = draft.now + limitMs + checkMs + UNSEEN_RUNNER_GRACE_MS;
-  return openTurn(draft, {
-    goalId,
-    subject: decision.subject,
-    agentId,
-    harness,
-    runner,
-    expiresAt,
-  });
+  const { subject } = decision;
+  return openTurn(draft, { goalId, subject, agentId, harness, runner, expiresAt }, parallel);
 }
 
-export function openTurn(draft: Draft, fields: Omit<TurnStart, "id">): Turn {
+export function openTurn(
+  draft: Draft,
+  fields: Omit<TurnStart, "id" | "workingTree">,
+  parallel = false,
+): Turn {
   const id = draft.nextId("R");
-  draft.emit({ type: "turn_started", turn: { id, ...fields } });
-  const todoId = todoIdOf(fields);
-  if (todoId !== null) {
+  const goal = getGoal(draft.state, fields.goalId);
+  const todo = fields.subject.kind === "todo" ? getTodo(draft.state, fields.subject.todoId) : null;
+  const workingTree = workingTreeFor(goal, todo, parallel);
+  draft.emit({ type: "turn_started", turn: { id, ...fields, workingTree } });
+  if (todo) {
+    const todoId = todo.id;
     // Only a deferral whose time is up lets a todo that is not open get this far.
-    if (getTodo(draft.state, todoId).status !== "open") {
-      draft.emit({ type: "todo_status_set", todoId, status: "open" });
-    }
+    if (todo.status !== "open") draft.emit({ type: "todo_status_set", todoId, status: "open" });
     draft.emit({ type: "todo_claimed", todoId, by: fields.agentId });
+    if (workingTree !== homeOf(goal) && !todo.worktree) {
+      draft.emit({ type: "todo_worktree_set", todoId, worktree: workingTree });
+    }
+    if (!goal.branch && goal.checkoutBranch === undefined) followCheckout(draft, goal.id);
   }
   return getTurn(draft.state, id);
+}
+
+/** Ties a goal that works in the owner's checkout to the branch that is checked out now. */
+export function followCheckout(draft: Draft, goalId: string): void {
+  const branch = draft.machine.branch();
+  if (branch !== null) draft.emit({ type: "checkout_branch_set", goalId, branch });
 }

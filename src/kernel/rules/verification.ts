@@ -1,25 +1,31 @@
 import type { Draft } from "../draft";
-import { UNSEEN_RUNNER_GRACE_MS } from "../limits";
-import type { CommandVerdict, Goal, Runner } from "../model";
+import { CHECKOUT, type CommandVerdict, type Goal, type Runner } from "../model";
 import { getGoal, getTodo, ofGoal, turnOn } from "../state";
-import { oneLine } from "../text";
-import { addEvidence, finishTodo } from "./effects";
+import { acceptTodo, addEvidence, evidenceOf, refute, startProbe } from "./effects";
 import {
   acceptanceCommands,
   acceptanceSubject,
   hasRunOut,
   isAcceptanceDue,
-  treeHolder,
+  isCheckDue,
 } from "./probes";
+import { homeOf, isFree, workingTreeOf } from "./working-trees";
 
 /** Takes a todo's pending check, unless another process has it. Gives the command to run. */
 export function startCheck(draft: Draft, todoId: string, runner: Runner): string | null {
-  const { completion, check, goalId } = getTodo(draft.state, todoId);
-  const holder = turnOn(draft.state, todoId)?.runner ?? runner;
-  if (!completion || check === null || !draft.machine.isAllowed(check)) return null;
-  if (holder.id !== runner.id || draft.state.probes.has(todoId)) return null;
-  startProbe(draft, todoId, runner, getGoal(draft.state, goalId).limits.checkMs, false);
-  return check;
+  const todo = getTodo(draft.state, todoId);
+  const goal = getGoal(draft.state, todo.goalId);
+  if (!isCheckDue(draft, goal, todo, runner)) return null;
+  // In the owner's checkout a check runs beside a turn. A worktree may have to be made or merged into.
+  const workingTree = workingTreeOf(draft.state, todo);
+  startProbe(
+    draft,
+    todoId,
+    runner,
+    goal.limits.checkMs,
+    workingTree === CHECKOUT ? [] : [workingTree],
+  );
+  return todo.check;
 }
 
 /** With no verdict, as after a Stop, the check stays due. */
@@ -36,13 +42,10 @@ export function finishCheck(
   addEvidence(draft, { ...about, ...todo.completion, kind: "claimed" });
   const evidence = addEvidence(draft, { ...about, ...evidenceOf("Check", verdict) });
   if (verdict.passed) {
-    finishTodo(draft, todo, evidence);
+    acceptTodo(draft, todo, evidence);
     return;
   }
-  const detail = `${evidence.text}\n${verdict.output}`;
-  const attempt = { by: todo.completion.by, outcome: "check_failed", detail } as const;
-  draft.emit({ type: "completion_refuted", todoId });
-  draft.emit({ type: "todo_attempted", todoId, attempt });
+  refute(draft, todoId, todo.completion.by, `${evidence.text}\n${verdict.output}`);
   const turn = turnOn(draft.state, todoId);
   if (turn) draft.mark(turn.id, "check_failed");
 }
@@ -60,9 +63,11 @@ export function startAcceptance(
 ): AcceptanceRun | null {
   const goal = getGoal(draft.state, goalId);
   if (goal.status !== "active" || !isAcceptanceDue(draft, goal)) return null;
-  if (treeHolder(draft.state) !== null) return null;
+  if (!isFree(draft, goal, homeOf(goal))) return null;
   const commands = acceptanceCommands(goal);
-  startProbe(draft, acceptanceSubject(goalId), runner, goal.limits.checkMs * commands.length, true);
+  startProbe(draft, acceptanceSubject(goalId), runner, goal.limits.checkMs * commands.length, [
+    homeOf(goal),
+  ]);
   return { commands, closedTodos: closedTodosOf(draft, goal) };
 }
 
@@ -111,23 +116,4 @@ function bestSoFar({ acceptance }: Goal, commands: readonly string[]): number {
   const kept = acceptance.results.filter(({ command }) => commands.includes(command));
   if (kept.length === acceptance.results.length) return acceptance.mostPassed;
   return kept.filter(({ passed }) => passed).length;
-}
-
-function startProbe(
-  draft: Draft,
-  subject: string,
-  runner: Runner,
-  limitMs: number,
-  holdsTree: boolean,
-): void {
-  const expiresAt = draft.now + limitMs + UNSEEN_RUNNER_GRACE_MS;
-  draft.emit({ type: "probe_started", probe: { subject, holdsTree, runner, expiresAt } });
-}
-
-function evidenceOf(
-  label: string,
-  { command, passed, output }: CommandVerdict,
-): { kind: "verified"; by: string; text: string; output: string } {
-  const text = `${label} ${passed ? "passed" : "failed"}: ${oneLine(command, 300)}`;
-  return { kind: "verified", by: "loopx", text, output };
 }

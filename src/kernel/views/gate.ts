@@ -14,6 +14,11 @@ export interface GateView {
   readonly blocks: readonly string[];
   readonly blocks_goal: boolean;
   readonly commands: readonly string[];
+  /** What approving runs, once. */
+  readonly action: string | null;
+  /** The git trees that a change or merge gate is about. */
+  readonly diff: Gate["diff"] | null;
+  readonly turn_id: string | null;
   readonly on_reject: string | null;
   readonly choice: string | null;
   readonly note: string | null;
@@ -33,6 +38,9 @@ export function gateView(state: State, gate: Gate): GateView {
     blocks: gate.blocks,
     blocks_goal: gate.blocksGoal,
     commands: gate.commands,
+    action: gate.action?.command ?? null,
+    diff: gate.diff ?? null,
+    turn_id: gate.change?.turnId ?? null,
     on_reject: `Rejecting ${rejectionPreview(state, gate)}`,
     choice: null,
     note: null,
@@ -41,15 +49,22 @@ export function gateView(state: State, gate: Gate): GateView {
   };
 }
 
-const REJECTIONS: Record<Exclude<GateKind, "question">, string> = {
+const REJECTIONS: Record<Exclude<GateKind, "question" | "change">, string> = {
   plan: "cancels the proposed todos and monitors, and asks for a new plan.",
   command: "drops the command. A todo that loses its check can then close only as claimed.",
+  action: "means that it does not run, and asks for a replan.",
+  merge: "keeps the work unmerged, on its branch.",
   signoff: "keeps the goal open and asks for a replan.",
   breaker: "pauses the goal.",
 };
 
 /** Completes "Rejecting …". */
-export function rejectionPreview(state: State, { kind, goalId, blocks }: Gate): string {
+export function rejectionPreview(state: State, { kind, goalId, blocks, change }: Gate): string {
+  if (kind === "change") {
+    const kept = listSome(change?.unstored.map(({ path }) => path) ?? []);
+    const caveat = kept && ` LoopX has no copy of ${kept}, so put that back yourself.`;
+    return `reverts all that turn ${change?.turnId} changed, and asks for a replan.${caveat}`;
+  }
   if (kind === "plan" && getGoal(state, goalId).unreviewed) {
     return "cancels the proposed todos and monitors, and pauses the goal.";
   }

@@ -31,6 +31,10 @@ export interface GoalView {
   readonly acceptance: readonly CriterionView[];
   readonly scope: readonly string[];
   readonly protect: readonly string[];
+  readonly permitted: readonly string[];
+  /** Null while the goal works in the owner's checkout. */
+  readonly branch: { readonly name: string; readonly base: string; readonly folder: string } | null;
+  readonly setup_command: string | null;
   readonly harnesses: readonly string[];
   readonly agent_command: string | null;
   readonly web_tools: boolean;
@@ -50,7 +54,8 @@ export interface GoalView {
 
 /** An agent is told what should-run would tell it, which inside its own turn is to go on. */
 export function goalView(context: Context, goal: Goal, actor: Actor = OWNER): GoalView {
-  const { state } = context;
+  const { state, machine } = context;
+  const { branch } = goal;
   const todos = ofGoal(state.todos, goal.id);
   return {
     goal_id: goal.id,
@@ -64,6 +69,11 @@ export function goalView(context: Context, goal: Goal, actor: Actor = OWNER): Go
     })),
     scope: goal.scope,
     protect: goal.protect,
+    permitted: goal.permitted,
+    branch: branch
+      ? { name: branch.name, base: branch.base, folder: machine.folderOf(branch.name) }
+      : null,
+    setup_command: goal.setupCommand,
     harnesses: goal.harnesses,
     agent_command: goal.agentCommand,
     web_tools: goal.webTools,

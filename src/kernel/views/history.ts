@@ -38,6 +38,9 @@ export class History {
       );
     } else if (event.type === "turn_settled") {
       this.settle(state, event);
+    } else if (event.type === "turn_reverted") {
+      const turn = this.turns.get(event.turnId);
+      if (turn) this.turns.set(event.turnId, { ...turn, reverted: true });
     } else if (event.type === "gate_opened") {
       this.gates.set(event.gate.id, gateView(state, { ...event.gate, openedAt: at }));
     } else if (event.type === "gate_decided") {
@@ -83,7 +86,7 @@ function goalOf(state: State, event: Event): string | null {
   return holder ? holder.goalId : null;
 }
 
-type Describers = { [T in Event["type"]]?: (event: Extract<Event, { type: T }>) => string };
+type Describers = { [T in Event["type"]]?: (event: Extract<Event, { type: T }>) => string | null };
 
 /** Events that are mere bookkeeping have no line. */
 const DESCRIBERS: Describers = {
@@ -110,8 +113,10 @@ const DESCRIBERS: Describers = {
   turn_settled: ({ turnId, result }) => `Turn ${turnId} ended: ${result.outcome}`,
   monitor_added: ({ monitor }) => `Added monitor ${monitor.id}: ${monitor.name}`,
   monitor_ended: ({ monitorId, reason }) => `Monitor ${monitorId} ended: ${reason}`,
-  command_allowed: ({ allowance }) =>
-    `${allowance.kind === "revoked" ? "Revoked" : "Allowed"}: ${allowance.command}`,
+  turn_reverted: ({ turnId }) => `Reverted turn ${turnId}`,
+  branch_set: ({ branch }) => `${branch.name} is at ${branch.tip.slice(0, 8)}`,
+  command_allowed: ({ allowance: { kind, command } }) =>
+    /^G\d+@/.test(command) ? null : `${kind === "revoked" ? "Revoked" : "Allowed"}: ${command}`,
   stop_recorded: () => "Stop was requested",
   autopilot_started: () => "Autopilot started",
   autopilot_stopped: () => "Autopilot stopped",

@@ -60,7 +60,8 @@ function aimSections(goal: Goal): Section[] {
   const constraints = [
     ...goal.constraints,
     ...(goal.scope.length > 0 ? [`Change only: ${goal.scope.join(", ")}`] : []),
-    ...(goal.protect.length > 0 ? [`Never change: ${goal.protect.join(", ")}`] : []),
+    `Change only with need, as the owner must then review the turn: ${[...goal.protect, "CI config, .env files, harness config"].join(", ")}`,
+    ...(goal.branch ? ["LoopX commits your work. Do not commit, or switch branch."] : []),
   ];
   return [
     { title: "Objective", items: [goal.objective] },

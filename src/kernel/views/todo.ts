@@ -36,6 +36,8 @@ export interface TodoView {
   readonly check: string | null;
   readonly scope: readonly string[];
   readonly successors: readonly string[];
+  /** The branch that holds its unmerged work. */
+  readonly worktree: string | null;
   readonly column: Column;
   /** Why it is not ready, or was closed undone, as a phrase: "waits for T1". */
   readonly why: string | null;
@@ -91,6 +93,7 @@ export function todoView(context: Context, todo: Todo): TodoView {
     check: todo.check,
     scope: todo.scope,
     successors: todo.successors ?? [],
+    worktree: todo.worktree ?? null,
     column: parked ? "waiting" : COLUMNS[standing.kind],
     why: "why" in standing ? standing.why : closedBecause(todo),
     evidence: evidence

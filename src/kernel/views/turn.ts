@@ -19,11 +19,17 @@ export interface TurnView {
   readonly usd: number | null;
   readonly changed_files: readonly string[] | null;
   readonly changed_file_count: number | null;
+  /** "checkout", or the branch of its worktree. */
+  readonly working_tree: string;
+  /** The git trees before and after it. Null without git, and for a self-driven turn. */
+  readonly checkpoints: { readonly before: string; readonly after: string } | null;
+  readonly reverted: boolean;
   readonly denied: readonly Denial[];
 }
 
 export function turnView(turn: Omit<Turn, "marks">, result: TurnResult | null): TurnView {
   const { subject } = turn;
+  const changes = result?.changes;
   return {
     turn_id: turn.id,
     goal_id: turn.goalId,
@@ -38,8 +44,11 @@ export function turnView(turn: Omit<Turn, "marks">, result: TurnResult | null): 
     minutes: result && Number((result.activeMs / MINUTE_MS).toFixed(2)),
     tokens: result?.tokens ?? null,
     usd: result?.usd ?? null,
-    changed_files: result?.changes?.files ?? null,
-    changed_file_count: result?.changes?.count ?? null,
+    changed_files: changes?.files ?? null,
+    changed_file_count: changes?.count ?? null,
+    working_tree: turn.workingTree,
+    checkpoints: changes ? { before: changes.before, after: changes.after } : null,
+    reverted: false,
     denied: result?.denied ?? [],
   };
 }

@@ -86,28 +86,6 @@ test.each([
   expect(await project.ok("run", "--command", COMPLETE, ...flag)).toMatchObject({ turn_id: "R1" });
 });
 
-test("a checkpoint leaves the status, index, stash and branches alone", async () => {
-  const project = await useGoal(["Work"]);
-  project.write("README.md", "Stashed\n");
-  project.git("stash", "--quiet");
-  project.write("README.md", "Staged\n");
-  project.git("add", "README.md");
-  project.write("README.md", "Edited\n");
-  project.write("untracked.txt", "Before\n");
-  const gitState = (): unknown[] => [
-    project.git("--no-optional-locks", "status", "--porcelain"),
-    project.git("for-each-ref"),
-    project.git("stash", "list"),
-    project.read(".git/index"),
-  ];
-  const before = gitState();
-
-  const turn = await project.ok("run", "--command", "echo After > untracked.txt");
-
-  expect(turn).toMatchObject({ outcome: "progressed", changed_files: ["untracked.txt"] });
-  expect(gitState()).toEqual(before);
-});
-
 test.each([
   ["none", null],
   ["empty", ["new.txt"]],

@@ -22,7 +22,7 @@ test("a pass at the start does not count at the end", () => {
   const kernel = Kernel.with(["One"], command);
   kernel.accept(true);
   kernel.complete();
-  expect([kernel.says(), kernel.dueProbes]).toEqual(["wait acceptance_due", ["acceptance:g"]]);
+  expect([kernel.says(), kernel.dueProbes]).toEqual(["wait acceptance_due", ["acceptance of g"]]);
 });
 
 test.each([
@@ -81,8 +81,8 @@ test("failed acceptance waits on a live monitor, and runs again when it fires", 
 });
 
 test.each<[string, Call, string[]]>([
-  ["gated", [op.askOwner, { question: "Go on?" }], ["acceptance:g"]],
-  ["throttled", [op.setQuota, { slots: 0 }], ["acceptance:g"]],
+  ["gated", [op.askOwner, { question: "Go on?" }], ["acceptance of g"]],
+  ["throttled", [op.setQuota, { slots: 0 }], ["acceptance of g"]],
   ["paused", [op.pauseGoal, {}], []],
 ])("while the goal is %s, the probes due are as listed", (_state, call, due) => {
   const kernel = finished(command);

@@ -118,7 +118,7 @@ describe("a plan", () => {
     expect([kinds(kernel), kernel.says(), kernel.dueProbes]).toEqual([
       [],
       "run T1",
-      ["acceptance:g"],
+      ["acceptance of g"],
     ]);
     expect(kernel.context.machine.isAllowed("npm test")).toBe(true);
   });

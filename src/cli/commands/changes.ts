@@ -1,0 +1,145 @@
+import { createInterface } from "node:readline/promises";
+import { Refusal } from "../../kernel/refusal";
+import { resolveGoal, unknownId } from "../../kernel/state";
+import type { DiffSubject } from "../../runner/diffs";
+import type { Call } from "../call";
+import { type Line, printLines } from "../print";
+import { revertLines } from "../render";
+import { type ArgumentSpec, type CommandSpec, TODO_ARGUMENT } from "../spec";
+import { GOAL_ARGUMENT, namedGoal } from "./goals";
+
+const TURN_ARGUMENT: ArgumentSpec = {
+  key: "turn_id",
+  help: "a turn's id; the latest that changed a file by default",
+  optional: true,
+};
+
+function namedTurn(call: Call): string {
+  const turns = (): { turn_id: string }[] =>
+    call
+      .ofGoal(call.workspace().history().turns.values())
+      .filter((turn) => turn.changed_file_count !== 0 && !turn.reverted);
+  const id = call.id("turn_id") ?? turns().at(-1)?.turn_id;
+  if (id === undefined) throw unknownId("turn", "with changes yet");
+  return id;
+}
+
+export const changeCommands: CommandSpec[] = [
+  diffCommand("turn", "what a turn changed", "R4", TURN_ARGUMENT, namedTurn),
+  diffCommand(
+    "todo",
+    "what a todo's turns changed",
+    "T3",
+    TODO_ARGUMENT,
+    (call) => call.id("todo_id") ?? "",
+  ),
+  diffCommand(
+    "gate",
+    "what a change or merge gate asks about",
+    "G2",
+    { key: "gate_id", help: "a gate's id" },
+    (call) => call.id("gate_id") ?? "",
+  ),
+  diffCommand(
+    "goal",
+    "all that a goal has changed",
+    "",
+    GOAL_ARGUMENT,
+    (call) => resolveGoal(call.context().state, call.actor, namedGoal(call)).id,
+  ),
+  {
+    name: "turn revert",
+    summary: "Undo a turn's changes and open its todo again, after a preview",
+    examples: ["turn revert R4", 'turn revert R4 --yes --note "Keep the old API"'],
+    arguments: [TURN_ARGUMENT],
+    options: {
+      "--yes": { help: "you have seen the preview; do it" },
+      "--dry-run": { help: "only show the preview" },
+      "--note <text>": { help: "why, for the next packet" },
+    },
+    async run(call) {
+      const { revertTurn } = await import("../../runner/revert");
+      const host = await call.host();
+      const input = { ...call.input, turn_id: namedTurn(call) };
+      if (!call.input.yes && !call.input.dry_run) {
+        await confirm(call, await revertTurn(host, call.actor, { ...input, dry_run: true }));
+      }
+      const receipt = await revertTurn(host, call.actor, input);
+      return {
+        json: receipt,
+        lines: () => (call.input.dry_run ? revertLines(receipt) : [receipt.message]),
+      };
+    },
+  },
+];
+
+/** Shows the preview, and refuses unless a person at a terminal then says yes. */
+async function confirm(call: Call, preview: Parameters<typeof revertLines>[0]): Promise<void> {
+  const asText = call.globals.format === "text";
+  if (asText) printLines(process.stdout, revertLines(preview));
+  if (asText && process.stdin.isTTY) {
+    const terminal = createInterface({ input: process.stdin, output: process.stdout });
+    const answer = await terminal.question("Revert? [y/N] ").catch(() => "");
+    terminal.close();
+    if (/^y(es)?$/i.test(answer.trim())) return;
+  }
+  const { message: _, ...facts } = preview;
+  throw new Refusal(
+    "preview_required",
+    "Nothing was reverted.",
+    "Add --yes to do what the preview says.",
+    facts,
+  );
+}
+
+function diffCommand(
+  kind: DiffSubject["kind"],
+  what: string,
+  example: string,
+  argument: ArgumentSpec,
+  idOf: (call: Call) => string,
+): CommandSpec {
+  return {
+    name: `${kind} diff`,
+    summary: `Print ${what}`,
+    examples: [
+      `${kind} diff ${example}`.trim(),
+      `${kind} diff ${example} --raw > change.patch`.replace("  ", " "),
+    ],
+    arguments: [argument],
+    options: { "--raw": { help: "git's exact bytes, binary files included, for a pipe" } },
+    async run(call) {
+      const [{ diffOf }, { patchOf }] = await Promise.all([
+        import("../../runner/diffs"),
+        import("../../git/diff"),
+      ]);
+      const id = idOf(call);
+      const { repository, span, files, gaps } = await diffOf(await call.host(), { kind, id });
+      const raw = call.input.raw === true;
+      const patch = await patchOf(repository, span, { binary: raw });
+      const listed = files.map(({ path, oldPath, before, after }) => ({
+        path: repository.fromWorkspace(path),
+        old_path: path === oldPath ? null : repository.fromWorkspace(oldPath),
+        status: !before ? "added" : !after ? "deleted" : path === oldPath ? "modified" : "renamed",
+      }));
+      const lines = (): Line[] => {
+        if (!raw || process.stdout.isTTY)
+          return [...patchLines(patch.toString()), ...gaps.map((gap): Line => ["warning", gap])];
+        process.stdout.write(patch);
+        return [];
+      };
+      return { json: { [`${kind}_id`]: id, files: listed, patch: patch.toString(), gaps }, lines };
+    },
+  };
+}
+
+function patchLines(patch: string): Line[] {
+  if (patch === "") return ["No file that git can see was changed."];
+  return patch
+    .replace(/\n$/, "")
+    .split(/\r?\n/)
+    .map((line): Line => {
+      if (/^(diff --git|--- |\+\+\+ )/.test(line)) return ["heading", line];
+      return line.startsWith("+") ? ["good", line] : line.startsWith("-") ? ["bad", line] : line;
+    });
+}

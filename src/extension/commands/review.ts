@@ -1,0 +1,187 @@
+import * as vscode from "vscode";
+import * as operations from "../../kernel/operations";
+import * as field from "../../kernel/operations/fields";
+import { Refusal } from "../../kernel/refusal";
+import { OWNER } from "../../kernel/state";
+import { count, listSome } from "../../kernel/text";
+import { type BranchFrom, putOnBranch } from "../../runner/own-branch";
+import { type RevertReceipt, revertTurn } from "../../runner/revert";
+import type { Command, Target } from "../commands";
+import { showDiff } from "../diffs";
+import { goalsFor, pickGate, pickGoal, pickProject, pickTodo, targetOf } from "../pickers";
+import type { Project } from "../project";
+import type { Projects } from "../projects";
+import { ask, type Choice, confirm, nothingToPick, offer, pick } from "../prompts";
+
+const FILES_IN_PREVIEW = 20;
+
+const BRANCH_STARTS: Choice<BranchFrom>[] = [
+  { value: "head", label: "HEAD", detail: "Your uncommitted changes stay out of it." },
+  {
+    value: "uncommitted",
+    label: "Uncommitted changes",
+    detail: "They are copied, and stay in your checkout too.",
+  },
+];
+
+export const reviewCommands: Record<string, Command> = {
+  async showChanges(projects, target) {
+    const title = "Show Changes";
+    if (target.turn_id) {
+      return showDiff(await pickProject(projects, target, title), {
+        kind: "turn",
+        id: target.turn_id,
+      });
+    }
+    if (target.gate_id) {
+      const { project, gate } = await pickGate(projects, target, title);
+      return showDiff(project, { kind: "gate", id: gate.gate_id });
+    }
+    const { project, goal } = await pickGoal(projects, target, title, () => true);
+    if (target.todo_id) return showDiff(project, { kind: "todo", id: target.todo_id });
+    const whole = { value: null, label: "The whole goal" };
+    const turns = turnChoices(projects, { root: project.root, goal_id: goal.goal_id });
+    const turn = target.goal_id ? null : await pick(title, [whole, ...turns], "Of what?");
+    return showDiff(
+      project,
+      turn ? { kind: "turn", id: turn.id } : { kind: "goal", id: goal.goal_id },
+    );
+  },
+
+  async revertTurn(projects, target) {
+    const { project, id } = await pickTurn(projects, target);
+    const input = { turn_id: id, note: target.note };
+    const preview = await revertTurn(project.host, OWNER, { ...input, dry_run: true });
+    const detail = describeRevert(project, preview);
+    if (
+      !target.reviewed &&
+      (await confirm(`Revert turn ${id}?`, detail, "Revert", "Show Changes")) !== "Revert"
+    ) {
+      return showDiff(project, { kind: "turn", id });
+    }
+    return revertTurn(project.host, OWNER, input).finally(() => project.refresh());
+  },
+
+  async sendBack(projects, target) {
+    const { project, todo } = await pickTodo(projects, target, "Send Back", "reopen");
+    const prompt = "What is still wrong? Its changes stay, and this goes into its next packet.";
+    const note =
+      target.note ?? (await ask({ title: `Send back ${todo.todo_id}`, prompt, field: field.text }));
+    return project.perform(operations.reopenTodo, { todo_id: todo.todo_id, note });
+  },
+
+  async useOwnBranch(projects, target) {
+    const title = "Work on Its Own Branch";
+    const picked = await pickGoal(projects, target, title, ({ branch }) => branch === null);
+    const { project, goal } = picked;
+    const from =
+      BRANCH_STARTS.find(({ value }) => value === target.choice)?.value ??
+      (await pick(title, BRANCH_STARTS, "Start from"));
+    const progress = {
+      location: vscode.ProgressLocation.Notification,
+      title: "Making the worktree",
+      cancellable: true,
+    };
+    const receipt = await vscode.window.withProgress(progress, (_progress, token) => {
+      const stopping = new AbortController();
+      token.onCancellationRequested(() => stopping.abort());
+      return putOnBranch(project.host, goal.goal_id, {
+        actor: OWNER,
+        from,
+        signal: stopping.signal,
+      });
+    });
+    project.refresh();
+    offer("info", `The goal now works on ${receipt.branch}.`, {
+      "Open Worktree": ["loopx.openWorktree", targetOf(picked)],
+    });
+    return receipt;
+  },
+
+  async openWorktree(projects, target) {
+    const { goal } = await pickGoal(
+      projects,
+      target,
+      "Open Worktree",
+      ({ branch }) => branch !== null,
+    );
+    if (!goal.branch)
+      throw new Refusal(
+        "no_branch",
+        "That goal works in this folder.",
+        "It has no worktree to open.",
+      );
+    await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(goal.branch.folder), {
+      forceNewWindow: true,
+    });
+  },
+
+  async mergeGoal(projects, target) {
+    const { project, goal } = await pickGoal(
+      projects,
+      target,
+      "Merge Goal",
+      ({ branch }) => branch !== null,
+    );
+    return project.perform(operations.askToMerge, { goal_id: goal.goal_id });
+  },
+};
+
+/** Refuses while one of the files has unsaved edits, which git cannot see and a save would put back. */
+export function describeRevert(
+  { root }: Project,
+  { files = [], cautions = [] }: Partial<RevertReceipt>,
+): string {
+  const unsaved = new Set(
+    vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty).map(({ uri }) => uri.fsPath),
+  );
+  const edited = files
+    .map(({ path }) => path)
+    .filter((path) => unsaved.has(vscode.Uri.file(`${root}/${path}`).fsPath));
+  if (edited.length > 0) {
+    throw new Refusal(
+      "later_edits",
+      `You have unsaved edits in ${listSome(edited)}.`,
+      "Save or undo them first.",
+    );
+  }
+  const lines = files
+    .slice(0, FILES_IN_PREVIEW)
+    .map(({ action, path }) => `${action === "delete" ? "Deletes" : "Restores"} ${path}`);
+  const more =
+    files.length > FILES_IN_PREVIEW
+      ? [`and ${count(files.length - FILES_IN_PREVIEW, "more file")}`]
+      : [];
+  return [[...lines, ...more].join("\n"), ...cautions].join("\n\n");
+}
+
+interface PickedTurn {
+  readonly project: Project;
+  readonly id: string;
+}
+
+async function pickTurn(projects: Projects, target: Target): Promise<PickedTurn> {
+  const title = "Revert Turn";
+  if (target.turn_id)
+    return { project: await pickProject(projects, target, title), id: target.turn_id };
+  const choices = turnChoices(projects, target);
+  if (choices.length === 0)
+    throw nothingToPick("No turn has changes to revert.", "Nothing needs doing.");
+  return pick(title, choices, "Which turn?");
+}
+
+/** The turns that changed files, newest first. */
+function turnChoices(projects: Projects, target: Target): Choice<PickedTurn>[] {
+  return goalsFor(projects, target).flatMap(({ project, goal, todos }) =>
+    [...project.workspace.history().turns.values()]
+      .filter((turn) => turn.goal_id === goal.goal_id && turn.changed_file_count && !turn.reverted)
+      .filter(({ todo_id }) => todo_id === (target.todo_id ?? todo_id))
+      .reverse()
+      .map((turn) => ({
+        value: { project, id: turn.turn_id },
+        label: `${turn.turn_id} ${todos.find(({ todo_id }) => todo_id === turn.todo_id)?.text ?? "Planning"}`,
+        description: turn.agent_id,
+        detail: listSome(turn.changed_files ?? []),
+      })),
+  );
+}

@@ -1,0 +1,68 @@
+import * as vscode from "vscode";
+import { contentOf, type Version } from "../git/diff";
+import { CHECKOUT } from "../kernel/model";
+import { type DiffSubject, diffOf } from "../runner/diffs";
+import type { Project } from "./project";
+import type { Projects } from "./projects";
+import { offer } from "./prompts";
+
+const SCHEME = "loopx-checkpoint";
+
+/** Opens the editor's own multi-file diff. Gives the paths that it shows. */
+export async function showDiff(
+  { host, root }: Project,
+  subject: DiffSubject,
+): Promise<{ files: string[] }> {
+  const { repository, files, gaps } = await diffOf(host, subject);
+  const uriOf = (path: string, version: Version | null): vscode.Uri | undefined =>
+    version
+      ? vscode.Uri.from({
+          scheme: SCHEME,
+          path: `/${repository.fromWorkspace(path)}`,
+          query: JSON.stringify([root, version.blob]),
+        })
+      : undefined;
+  const entries = files.map(({ path, oldPath, before, after }) => [
+    vscode.Uri.file(`${repository.top}/${path}`),
+    uriOf(oldPath, before),
+    uriOf(path, after),
+  ]);
+  const name = `${subject.kind} ${subject.id}`;
+  const notices = [
+    ...(files.length === 0 ? [`No file that git can see was changed by ${name}.`] : []),
+    ...gaps,
+  ];
+  if (notices.length > 0) offer("info", notices.join(" "), {});
+  if (files.length > 0)
+    await vscode.commands.executeCommand("vscode.changes", `Changes of ${name}`, entries);
+  return { files: files.map(({ path }) => repository.fromWorkspace(path)) };
+}
+
+/** Serves git's blobs as files and not as text, so that the editor handles encodings and binary files. */
+export function serveCheckpoints(projects: Projects): vscode.Disposable {
+  const readFile = async (uri: vscode.Uri): Promise<Uint8Array> => {
+    const [root, blob]: [string, string] = JSON.parse(uri.query);
+    const project = projects.all.find((each) => each.root === root);
+    if (!project || !vscode.workspace.isTrusted) throw vscode.FileSystemError.FileNotFound(uri);
+    return contentOf(await project.host.trees.open(CHECKOUT), blob);
+  };
+  const refuse = (uri: vscode.Uri): never => {
+    throw vscode.FileSystemError.NoPermissions(uri);
+  };
+  const never = (): vscode.Disposable => new vscode.Disposable(() => {});
+  const provider: vscode.FileSystemProvider = {
+    readFile,
+    stat: () => ({ type: vscode.FileType.File, ctime: 0, mtime: 0, size: 0 }),
+    onDidChangeFile: never,
+    watch: never,
+    readDirectory: refuse,
+    createDirectory: refuse,
+    writeFile: refuse,
+    delete: refuse,
+    rename: refuse,
+  };
+  return vscode.workspace.registerFileSystemProvider(SCHEME, provider, {
+    isReadonly: true,
+    isCaseSensitive: true,
+  });
+}

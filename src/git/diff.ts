@@ -1,0 +1,111 @@
+import { Refusal } from "../kernel/refusal";
+import { nulSeparated, type Repository } from "./repository";
+
+/** Two trees, or commits. */
+export interface Span {
+  readonly before: string;
+  readonly after: string;
+}
+
+export interface Version {
+  readonly mode: string;
+  readonly blob: string;
+}
+
+/** A side is null where the file does not exist. */
+export interface FileChange {
+  readonly path: string;
+  /** Differs from `path` only for a rename. */
+  readonly oldPath: string;
+  readonly before: Version | null;
+  readonly after: Version | null;
+}
+
+export async function changesIn(
+  repository: Repository,
+  { before, after }: Span,
+  { renames = false } = {},
+): Promise<FileChange[]> {
+  if (before === after) return [];
+  const args = ["diff-tree", "-r", "-z", "--raw", renames ? "-M" : "--no-renames"];
+  const fields = await repository.list([...args, "--end-of-options", before, after]).catch(() => {
+    throw pruned();
+  });
+  const changes: FileChange[] = [];
+  for (let at = 0; at < fields.length; ) {
+    const [oldMode, mode, oldBlob, blob, status] = (fields[at++] ?? "").slice(1).split(" ");
+    const oldPath = fields[at++] ?? "";
+    const path = status?.startsWith("R") ? (fields[at++] ?? "") : oldPath;
+    changes.push({ path, oldPath, before: version(oldMode, oldBlob), after: version(mode, blob) });
+  }
+  return changes;
+}
+
+function version(mode = "000000", blob = ""): Version | null {
+  return mode === "000000" ? null : { mode, blob };
+}
+
+function pruned(): Refusal {
+  return new Refusal(
+    "checkpoint_gone",
+    "Those checkpoints are not in this repository: they were pruned, or made in another clone.",
+    "`loopx turn show` still names the files.",
+  );
+}
+
+/**
+ * One span for several, oldest first: each file from before its first change to after its last.
+ * What happened to other files in between, such as the owner's own work, stays out.
+ */
+export async function combine(repository: Repository, spans: readonly Span[]): Promise<Span> {
+  const [first] = spans;
+  if (first && spans.length === 1) return first;
+  const before = new Map<string, Version | null>();
+  const after = new Map<string, Version | null>();
+  for (const span of spans) {
+    for (const change of await changesIn(repository, span)) {
+      if (!before.has(change.path)) before.set(change.path, change.before);
+      after.set(change.path, change.after);
+    }
+  }
+  return { before: await treeOf(repository, before), after: await treeOf(repository, after) };
+}
+
+/** A tree of these files, laid over `base` if one is given. */
+export function treeOf(
+  repository: Repository,
+  files: ReadonlyMap<string, Version | null>,
+  base = "--empty",
+): Promise<string> {
+  return repository.withScratchIndex(async (scratch) => {
+    await scratch.text(["read-tree", base]);
+    await setFiles(scratch, files);
+    return scratch.text(["write-tree"]);
+  });
+}
+
+export async function setFiles(
+  scratch: Repository,
+  files: ReadonlyMap<string, Version | null>,
+): Promise<void> {
+  const absent = [...files].filter(([, file]) => file === null).map(([path]) => path);
+  await scratch.text(["update-index", "--force-remove", "-z", "--stdin"], nulSeparated(absent));
+  const lines = [...files].flatMap(([path, file]) =>
+    file ? `${file.mode} ${file.blob}\t${path}` : [],
+  );
+  await scratch.text(["update-index", "-z", "--index-info"], nulSeparated(lines));
+}
+
+/** As `git apply` takes it, from the repository's top. Binary files are only named, unless asked for. */
+export function patchOf(
+  repository: Repository,
+  span: Span,
+  { binary = false } = {},
+): Promise<Buffer> {
+  const args = ["diff-tree", "-r", "-p", "-M", ...(binary ? ["--binary"] : [])];
+  return repository.bytes([...args, "--end-of-options", span.before, span.after]);
+}
+
+export function contentOf(repository: Repository, blob: string): Promise<Buffer> {
+  return repository.bytes(["cat-file", "blob", "--end-of-options", blob]);
+}

@@ -1,0 +1,53 @@
+import type { WorkingTree } from "./machine";
+
+export type GateKind =
+  "question" | "plan" | "command" | "action" | "change" | "merge" | "signoff" | "breaker";
+
+export interface Gate {
+  readonly id: string;
+  readonly goalId: string;
+  readonly kind: GateKind;
+  readonly question: string;
+  readonly details: readonly string[];
+  readonly options: readonly string[];
+  readonly blocksGoal: boolean;
+  readonly blocks: readonly string[];
+  /** What approving allows on this machine. */
+  readonly commands: readonly string[];
+  readonly openedBy: string;
+  readonly openedAt: number;
+  /** Of an action or merge gate: what approving runs, once. */
+  readonly action?: { readonly command: string; readonly workingTree: WorkingTree };
+  /** Of a change or merge gate: the two git trees that the decision is about. */
+  readonly diff?: { readonly before: string; readonly after: string };
+  readonly change?: HeldChange;
+}
+
+/** A turn's changes that wait at a change gate. */
+export interface HeldChange {
+  readonly turnId: string;
+  readonly workingTree: WorkingTree;
+  readonly breaches: readonly string[];
+  readonly unstored: readonly UnstoredChange[];
+}
+
+/** A protected file that no checkpoint holds, by its hashes. Null where it did not exist. */
+export interface UnstoredChange {
+  readonly path: string;
+  readonly before: string | null;
+  readonly after: string | null;
+}
+
+export interface Action {
+  readonly gate: Gate & Required<Pick<Gate, "action">>;
+  readonly started: boolean;
+}
+
+export interface GateDecision {
+  readonly gateId: string;
+  readonly question: string;
+  readonly blocks: readonly string[];
+  readonly status: "approved" | "rejected";
+  readonly choice: string | null;
+  readonly note: string | null;
+}

@@ -1,0 +1,133 @@
+import type { GateDecision } from "./gate";
+import type { WorkingTree } from "./machine";
+import type { Attempt, Evidence } from "./todo";
+
+export interface GoalSettings {
+  readonly objective: string;
+  readonly constraints: readonly string[];
+  readonly criteria: readonly Criterion[];
+  readonly scope: readonly string[];
+  readonly protect: readonly string[];
+  /** Paths that the owner has approved for good, though they are protected or out of scope. */
+  readonly permitted: readonly string[];
+  readonly quota: Quota;
+  readonly limits: Limits;
+  /** The harnesses to use, in failover order. */
+  readonly harnesses: readonly string[];
+  /** What the shell harness runs when no command is given. */
+  readonly agentCommand: string | null;
+  /** Prepares each new worktree. */
+  readonly setupCommand: string | null;
+  readonly webTools: boolean;
+  readonly userMcp: boolean;
+}
+
+export interface Goal extends GoalSettings {
+  readonly id: string;
+  readonly status: "active" | "paused" | "done";
+  /** An agent's first plan is "proposed" until the owner has reviewed it. */
+  readonly plan: "none" | "proposed" | "approved";
+  readonly proposedCriteria: readonly Criterion[];
+  /** An agent added the goal itself, and the owner has not yet decided on it. */
+  readonly unreviewed?: boolean;
+  readonly notes: readonly Note[];
+  readonly alerts: readonly Alert[];
+  readonly decisions: readonly GateDecision[];
+  readonly recentEvidence: readonly Evidence[];
+  readonly replanCauses: readonly ReplanCause[];
+  readonly acceptance: Acceptance | null;
+  readonly streaks: Streaks;
+  readonly spending: readonly Spend[];
+  /** The last turn that had no todo. */
+  readonly lastAttempt: Attempt | null;
+  readonly lastServedSeq: number;
+  /** Whether its last turn was a prompt monitor's, so that other work goes next. */
+  readonly lastObserved?: boolean;
+  /** Set when the goal lives on a branch of its own. */
+  readonly branch?: GoalBranch;
+  /** Otherwise, the branch of the owner's checkout on which its work began. */
+  readonly checkoutBranch?: string;
+}
+
+export interface GoalBranch {
+  readonly name: WorkingTree;
+  /** The owner's branch that it started from. */
+  readonly base: string;
+  readonly start: string;
+  readonly tip: string;
+  /** The last tip whose merge into `base` the owner has decided. */
+  readonly decided: string;
+}
+
+/** Without a command, the owner signs it off. */
+export interface Criterion {
+  readonly text: string;
+  readonly command: string | null;
+}
+
+export interface Quota {
+  readonly windowHours: number;
+  readonly slots: number;
+  readonly turns: number;
+  readonly minutes: number | null;
+  readonly tokens: number | null;
+  readonly usd: number | null;
+}
+
+export interface Limits {
+  readonly turnMs: number;
+  readonly checkMs: number;
+  readonly stallTurns: number;
+  readonly breaker: Streaks;
+}
+
+export interface Streaks {
+  readonly withoutProgress: number;
+  readonly withoutCompletion: number;
+  readonly harnessFailures: number;
+  readonly exhaustedPlans: number;
+}
+
+export interface Spend {
+  readonly startedAt: number;
+  readonly slot: boolean;
+  readonly activeMs: number;
+  readonly tokens: number | null;
+  readonly usd: number | null;
+}
+
+export interface Acceptance {
+  /** Whether it judged the finished plan, rather than the start or a plan that has since grown. */
+  readonly final: boolean;
+  readonly results: readonly CommandVerdict[];
+  readonly tree: string | null;
+  readonly todoCount: number;
+  readonly mostPassed: number;
+}
+
+export interface CommandVerdict {
+  readonly command: string;
+  readonly passed: boolean;
+  readonly output: string;
+}
+
+export interface ReplanCause {
+  readonly seq: number;
+  readonly trigger: "evidence" | "owner";
+  readonly text: string;
+  readonly turnId: string | null;
+}
+
+export interface Note {
+  readonly id: string;
+  readonly text: string;
+  readonly by: string;
+}
+
+/** Something the owner should know that blocks nothing. */
+export interface Alert {
+  readonly id: string;
+  readonly kind: "denied" | "monitor" | "harness" | "worktree";
+  readonly text: string;
+  readonly at: number;
+}

@@ -1,0 +1,58 @@
+import type { PollRecord } from "./monitor";
+
+/** What the rules need to know that the journal does not hold. */
+export interface Machine {
+  /** The owner's grants and revocations for this workspace, oldest first. */
+  readonly allowances: readonly Allowance[];
+  isAllowed(command: string): boolean;
+  /** "unknown" when the runner's process id means nothing here, as inside a sandbox. */
+  liveness(runner: Runner): "alive" | "dead" | "unknown";
+  /** Null before the first poll. */
+  polls(monitorId: string): PollRecord | null;
+  /** The branch of the owner's checkout. Null without git. */
+  branch(): string | null;
+  /** The workspace's folder in a working tree. */
+  folderOf(workingTree: WorkingTree): string;
+}
+
+export interface Allowance {
+  readonly command: string;
+  /** "once" is no command's allowance, but the proof that an action was approved on this machine. */
+  readonly kind: "exact" | "prefix" | "once" | "revoked";
+}
+
+/** The owner's checkout, or the name of the branch that one of LoopX's worktrees has. */
+export type WorkingTree = string;
+export const CHECKOUT: WorkingTree = "checkout";
+
+/** A LoopX process that holds something. */
+export interface Runner {
+  readonly id: string;
+  readonly pid: number;
+  /** Equal for processes that see the same process ids. */
+  readonly pidSpace: string;
+  /** Tells this process from a later one with the same id. */
+  readonly birth: string;
+}
+
+export interface Probe {
+  readonly subject: string;
+  /** The working trees that it has to itself. */
+  readonly holds: readonly WorkingTree[];
+  readonly runner: Runner;
+  readonly expiresAt: number;
+}
+
+export interface Backoff {
+  readonly harness: string;
+  readonly cause: "usage_limit" | "offline";
+  readonly until: number;
+  readonly count: number;
+}
+
+export interface Autopilot {
+  readonly runner: Runner;
+  readonly goalId: string | null;
+  readonly harnesses: readonly string[];
+  readonly stopBy: number | null;
+}

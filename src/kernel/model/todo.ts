@@ -1,0 +1,74 @@
+import type { Note } from "./goal";
+import type { WorkingTree } from "./machine";
+import type { Outcome } from "./turn";
+
+export const PRIORITIES = ["P0", "P1", "P2", "P3", "P4"] as const;
+export type Priority = (typeof PRIORITIES)[number];
+export type TodoStatus = "open" | "blocked" | "deferred" | "done" | "superseded" | "cancelled";
+
+export interface TodoFields {
+  readonly text: string;
+  readonly priority: Priority;
+  readonly after: readonly string[];
+  readonly check: string | null;
+  readonly scope: readonly string[];
+}
+
+export interface Todo extends TodoFields {
+  readonly id: string;
+  readonly goalId: string;
+  readonly addedBy: string;
+  readonly status: TodoStatus;
+  /** Why it is blocked, deferred, superseded or cancelled. */
+  readonly reason?: string;
+  readonly deferral?: Deferral;
+  readonly successors?: readonly string[];
+  readonly claimedBy?: string;
+  readonly handoff?: Handoff;
+  /** Reported complete, and not yet checked. */
+  readonly completion?: { readonly by: string; readonly text: string };
+  /** What it was closed on. */
+  readonly evidence?: Proof;
+  /** What it will be closed on, once its work is on the goal's branch. */
+  readonly toMerge?: Proof;
+  /** Where its unmerged work is. */
+  readonly worktree?: WorkingTree;
+  /** The files there in which LoopX has marked a conflict. */
+  readonly conflicts?: readonly string[];
+  readonly lastAttempt?: Attempt;
+  readonly turnsWithoutProgress?: number;
+  readonly notes?: readonly Note[];
+}
+
+export type Proof = Pick<Evidence, "id" | "kind" | "text" | "by" | "tree">;
+
+export type Deferral =
+  | { readonly until: "time"; readonly at: number }
+  | { readonly until: "monitor"; readonly monitorId: string }
+  | { readonly until: "owner" };
+
+export interface Handoff {
+  readonly from: string;
+  readonly to: string;
+  readonly note: string;
+  readonly next: string | null;
+  readonly reservedUntil: number;
+}
+
+/** What the next packet says about work that did not finish. */
+export interface Attempt {
+  readonly by: string;
+  readonly outcome: Outcome;
+  readonly detail: string;
+}
+
+export interface Evidence {
+  readonly id: string;
+  readonly goalId: string;
+  readonly todoId: string | null;
+  readonly kind: "verified" | "claimed";
+  readonly text: string;
+  readonly output: string | null;
+  readonly by: string;
+  readonly tree: string | null;
+}

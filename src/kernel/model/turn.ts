@@ -1,0 +1,75 @@
+import type { Runner, WorkingTree } from "./machine";
+
+export type Subject =
+  | { readonly kind: "todo"; readonly todoId: string }
+  | { readonly kind: "monitor"; readonly monitorId: string }
+  | { readonly kind: "replan"; readonly trigger: ReplanTrigger };
+
+export type ReplanTrigger = "no_plan" | "plan_invalidated" | "work_stalled" | "acceptance_failed";
+
+export interface TurnStart {
+  readonly id: string;
+  readonly goalId: string;
+  readonly agentId: string;
+  readonly subject: Subject;
+  readonly workingTree: WorkingTree;
+  /** Both null for a self-driven turn. */
+  readonly harness: string | null;
+  readonly runner: Runner | null;
+  /** When a self-driven lease runs out, or an unseen runner is presumed dead. */
+  readonly expiresAt: number;
+}
+
+export interface Turn extends TurnStart {
+  readonly startedAt: number;
+  readonly startedSeq: number;
+  readonly marks: readonly TurnMark[];
+}
+
+/** What has happened in a turn so far; its outcome follows from these. */
+export type TurnMark =
+  | "wrote_back"
+  | "asked"
+  | "replanned"
+  | "handed_off"
+  | "check_failed"
+  | "triggered"
+  | "stop_requested";
+
+export const PROGRESS = ["completed", "progressed", "asked", "replanned"] as const;
+
+export type Outcome =
+  | (typeof PROGRESS)[number]
+  | "observed"
+  | "replan_noop"
+  | "no_progress"
+  | "check_failed"
+  | "rate_limited"
+  | "failed"
+  | "timed_out"
+  | "stopped"
+  | "lost";
+
+export interface TurnResult {
+  readonly outcome: Outcome;
+  readonly detail: string;
+  readonly activeMs: number;
+  readonly tokens: number | null;
+  readonly usd: number | null;
+  /** Null when git could not tell. */
+  readonly changes: Changes | null;
+  readonly denied: readonly Denial[];
+}
+
+export interface Changes {
+  readonly before: string;
+  readonly after: string;
+  readonly count: number;
+  /** The first of them, when there are many. */
+  readonly files: readonly string[];
+}
+
+export interface Denial {
+  readonly call: string;
+  readonly remedy: string;
+}

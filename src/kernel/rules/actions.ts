@@ -1,0 +1,128 @@
+import { currentAllowances } from "../allowances";
+import type { Draft } from "../draft";
+import {
+  type Action,
+  CHECKOUT,
+  type CommandVerdict,
+  type Context,
+  type Gate,
+  type Goal,
+  type Runner,
+} from "../model";
+import { getGoal, ofGoal } from "../state";
+import { clipStart } from "../text";
+import { addEvidence, clearStall, evidenceOf, openGate, startProbe } from "./effects";
+import { holderOf } from "./working-trees";
+
+// An action runs at most once. It is recorded as started before it runs, and whatever then goes
+// wrong, only a new approval runs it again.
+
+type ActionGate = Action["gate"];
+
+/** Kept on the machine, so that a cloned or restored journal cannot bring an approval along. */
+const permitFor = ({ id, openedAt, action }: ActionGate): string =>
+  `${id}@${openedAt} ${action.command}`;
+
+export function approveAction(draft: Draft, gate: Gate): void {
+  if (!gate.action) return;
+  const approved = { ...gate, action: gate.action };
+  draft.allow({ command: permitFor(approved), kind: "once" });
+  draft.emit({ type: "action_approved", gate: approved });
+}
+
+export function isActionDue({ state }: Context, { gate, started }: Action): boolean {
+  return !started && holderOf(state, gate.action.workingTree) === null;
+}
+
+export function startAction(draft: Draft, gateId: string, runner: Runner): ActionGate | null {
+  const action = draft.state.actions.get(gateId);
+  if (!action || !isActionDue(draft, action)) return null;
+  const { gate } = action;
+  const goal = getGoal(draft.state, gate.goalId);
+  const obstacle = obstacleTo(draft, gate, goal);
+  if (obstacle) {
+    askAgain(draft, gate, `It has not run: ${obstacle}`);
+    return null;
+  }
+  draft.emit({ type: "action_started", gateId });
+  startProbe(draft, gateId, runner, goal.limits.checkMs, [gate.action.workingTree]);
+  return gate;
+}
+
+function obstacleTo({ machine }: Context, gate: ActionGate, { branch }: Goal): string | null {
+  const permits = currentAllowances(machine.allowances).filter(({ kind }) => kind === "once");
+  if (!permits.some(({ command }) => command === permitFor(gate))) {
+    return "it was approved in another copy of the project.";
+  }
+  const elsewhere = gate.kind === "merge" && machine.branch() !== branch?.base;
+  return elsewhere ? `your checkout is on ${machine.branch()}, not ${branch?.base}.` : null;
+}
+
+/** With no verdict, as after a Stop, nobody knows whether it took effect. */
+export function finishAction(draft: Draft, gate: ActionGate, verdict: CommandVerdict | null): void {
+  draft.emit({ type: "probe_ended", subject: gate.id });
+  if (!verdict) return;
+  addEvidence(
+    draft,
+    { goalId: gate.goalId, ...evidenceOf(`Action ${gate.id}`, verdict) },
+    { news: true },
+  );
+  if (!draft.state.actions.has(gate.id)) return;
+  if (!verdict.passed) {
+    askAgain(draft, gate, `It failed as ${gate.id}:\n${clipStart(verdict.output, 600)}`);
+    return;
+  }
+  endAction(draft, gate);
+  for (const todoId of gate.blocks) clearStall(draft, todoId);
+}
+
+export function reviewCutOffActions(draft: Draft, goal: Goal): void {
+  for (const { gate, started } of [...draft.state.actions.values()]) {
+    if (gate.goalId !== goal.id || !started || draft.state.probes.has(gate.id)) continue;
+    const doubt = "It may or may not have taken effect: look before you run it again.";
+    askAgain(draft, gate, `It was cut off as ${gate.id}. ${doubt}`);
+  }
+}
+
+function endAction(draft: Draft, gate: ActionGate): void {
+  draft.emit({ type: "action_ended", gateId: gate.id });
+  draft.allow({ command: permitFor(gate), kind: "revoked" });
+}
+
+function askAgain(draft: Draft, gate: ActionGate, why: string): void {
+  endAction(draft, gate);
+  const { id: _id, openedAt: _openedAt, ...same } = gate;
+  openGate(draft, { ...same, details: [why], openedBy: "loopx" });
+}
+
+/** Offers a finished goal's branch for merging, once for each tip. */
+export function offerMerge(draft: Draft, goal: Goal): void {
+  const { branch } = goal;
+  if (!branch) return;
+  const shown = mergeGateOf(draft, goal);
+  if (shown && shown.diff?.after !== branch.tip)
+    draft.emit({ type: "gate_withdrawn", gateId: shown.id });
+  if (goal.status === "done" && branch.tip !== branch.decided) openMergeGate(draft, goal, branch);
+}
+
+export function openMergeGate(
+  draft: Draft,
+  goal: Goal,
+  { name, base, start, tip }: NonNullable<Goal["branch"]>,
+): string {
+  return (
+    mergeGateOf(draft, goal)?.id ??
+    openGate(draft, {
+      goalId: goal.id,
+      kind: "merge",
+      question: `Merge ${name} into ${base}?`,
+      // By commit and not by name, so that what is merged is what was shown.
+      action: { command: `git merge --no-edit -m "Merge ${name}" ${tip}`, workingTree: CHECKOUT },
+      diff: { before: start, after: tip },
+    })
+  );
+}
+
+function mergeGateOf({ state }: Context, goal: Goal): Gate | undefined {
+  return ofGoal(state.gates, goal.id).find(({ kind }) => kind === "merge");
+}

@@ -1,0 +1,102 @@
+import type { Draft } from "../draft";
+import { MAX_LISTED_FILES } from "../limits";
+import {
+  CHECKOUT,
+  type Changes,
+  type Gate,
+  type HeldChange,
+  type Turn,
+  type UnstoredChange,
+} from "../model";
+import { getGoal, getTodo, isClosed, todoIdOf } from "../state";
+import { count, listSome } from "../text";
+import { openGate } from "./effects";
+import { breachesOf } from "./protection";
+
+/** What git saw of a turn. */
+export interface SeenChanges {
+  readonly before: string;
+  readonly after: string;
+  readonly files: readonly string[];
+  readonly unstored: readonly UnstoredChange[];
+}
+
+/** As the journal keeps them. */
+export function changesOf(seen: SeenChanges | null | undefined): Changes | null {
+  if (!seen) return null;
+  const files = pathsOf(seen);
+  const { before, after } = seen;
+  return { before, after, count: files.length, files: files.slice(0, MAX_LISTED_FILES) };
+}
+
+function pathsOf({ files, unstored }: SeenChanges): string[] {
+  return [...files, ...unstored.map(({ path }) => path)];
+}
+
+/** Comes before the todo's check, which a changed test or script could otherwise make pass. */
+export function reviewChanges(draft: Draft, turn: Turn, seen: SeenChanges | null): void {
+  const { id: turnId, goalId, workingTree } = turn;
+  const todoId = todoIdOf(turn);
+  if (seen === null) {
+    // The worktree is gone, and with it the work that the agent reported.
+    if (todoId && workingTree !== CHECKOUT) draft.emit({ type: "completion_refuted", todoId });
+    return;
+  }
+  if (todoId && workingTree !== CHECKOUT && pathsOf(seen).length > 0) {
+    const { worktree } = getTodo(draft.state, todoId);
+    if (!worktree) draft.emit({ type: "todo_worktree_set", todoId, worktree: workingTree });
+  }
+  // A runner may die between this commit and the one that settles its turn.
+  if ([...draft.state.gates.values()].some(({ change }) => change?.turnId === turnId)) return;
+  const subject = { goalId, blocks: todoId ? [todoId] : [] };
+  if (holdBreaches(draft, subject, { turnId, workingTree }, seen)) draft.mark(turnId, "asked");
+}
+
+/** An approval binds to what was shown, so a diff that has changed gets a new gate, if it needs one. */
+export function reviewAgain(
+  draft: Draft,
+  gate: Gate,
+  change: HeldChange,
+  seen: SeenChanges,
+): string | null {
+  draft.emit({ type: "gate_withdrawn", gateId: gate.id });
+  return holdBreaches(draft, gate, change, seen);
+}
+
+function holdBreaches(
+  draft: Draft,
+  { goalId, blocks }: Pick<Gate, "goalId" | "blocks">,
+  { turnId, workingTree }: Pick<HeldChange, "turnId" | "workingTree">,
+  seen: SeenChanges,
+): string | null {
+  const todos = blocks.map((id) => getTodo(draft.state, id));
+  const paths = pathsOf(seen);
+  const all = breachesOf(getGoal(draft.state, goalId), todos[0] ?? null, paths);
+  if (all.length === 0) return null;
+  const breaches = all.slice(0, MAX_LISTED_FILES);
+  const isUnstored = (path: string): boolean => seen.unstored.some((each) => each.path === path);
+  const flagged = new Set(all.map(({ path }) => path));
+  const others = paths.filter((path) => !flagged.has(path));
+  const names = breaches.map(({ path }) => path);
+  return openGate(draft, {
+    goalId,
+    kind: "change",
+    question: `Turn ${turnId} changed ${listSome([...flagged], 3)}, which it may not. Keep its changes?`,
+    details: [
+      ...breaches.map(
+        ({ path, why }) =>
+          `${path} is ${why}${isUnstored(path) ? "; git ignores it, so there is no diff or copy" : ""}.`,
+      ),
+      ...(all.length > breaches.length
+        ? [`So are ${count(all.length - breaches.length, "more file")}.`]
+        : []),
+      ...(others.length > 0 ? [`It also changed ${listSome(others, 20)}.`] : []),
+      ...(workingTree === CHECKOUT
+        ? ["Any edits of your own during the turn are among these."]
+        : []),
+    ],
+    blocks: todos.filter((todo) => !isClosed(todo)).map(({ id }) => id),
+    diff: { before: seen.before, after: seen.after },
+    change: { turnId, workingTree, breaches: names, unstored: seen.unstored },
+  });
+}

@@ -1,0 +1,102 @@
+import type { Draft } from "../draft";
+import { NO_STREAKS } from "../limits";
+import type { Gate, GateKind, Goal } from "../model";
+import { getTodo, isClosed, liveMonitors, ofGoal } from "../state";
+import { approveAction } from "./actions";
+import { markDone } from "./consequences";
+import { clearStall, outdateAcceptance } from "./effects";
+
+// What the owner's yes and no do, for each kind of gate.
+
+type Effect = (draft: Draft, gate: Gate, goal: Goal) => void;
+
+export const ON_APPROVE: Record<GateKind, Effect> = {
+  question(draft, { blocks }) {
+    for (const todoId of blocks) clearStall(draft, todoId);
+  },
+  plan(draft, _gate, { id: goalId, criteria, proposedCriteria }) {
+    if (proposedCriteria.length > 0) {
+      const changes = { criteria: [...criteria, ...proposedCriteria] };
+      draft.emit({ type: "goal_edited", goalId, changes });
+    }
+    const todos = ofGoal(draft.state.todos, goalId).filter((todo) => !isClosed(todo));
+    const plan = todos.length + liveMonitors(draft.state, goalId).length > 0 ? "approved" : "none";
+    draft.emit({ type: "plan_set", goalId, plan, proposedCriteria: [] });
+  },
+  command() {},
+  action: approveAction,
+  change() {},
+  merge(draft, gate, goal) {
+    recordMergeDecision(draft, gate, goal);
+    approveAction(draft, gate);
+  },
+  signoff: (draft, _gate, goal) => markDone(draft, goal),
+  breaker(draft, _gate, goal) {
+    draft.emit({ type: "streaks_counted", goalId: goal.id, streaks: NO_STREAKS });
+    for (const { id } of ofGoal(draft.state.todos, goal.id)) clearStall(draft, id);
+  },
+};
+
+export const ON_REJECT: Record<GateKind, Effect> = {
+  question: (draft, gate) => cancel(draft, gate, gate.blocks),
+  plan(draft, gate, { id: goalId, unreviewed }) {
+    const proposed = ofGoal(draft.state.todos, goalId).filter(({ addedBy }) => addedBy !== "owner");
+    cancel(
+      draft,
+      gate,
+      proposed.map(({ id }) => id),
+    );
+    for (const { id, addedBy } of liveMonitors(draft.state, goalId)) {
+      if (addedBy !== "owner") endMonitor(draft, gate, id);
+    }
+    draft.emit({ type: "plan_set", goalId, plan: "none", proposedCriteria: [] });
+    // Saying no to an agent's own goal must not set it planning, on a quota of its own.
+    if (unreviewed) draft.emit({ type: "goal_status_set", goalId, status: "paused" });
+  },
+  command: dropCommand,
+  action() {},
+  // The runner has put the files back, and records the revert in this same commit.
+  change() {},
+  merge: recordMergeDecision,
+  signoff() {},
+  breaker(draft, _gate, { id: goalId }) {
+    draft.emit({ type: "streaks_counted", goalId, streaks: NO_STREAKS });
+    draft.emit({ type: "goal_status_set", goalId, status: "paused" });
+  },
+};
+
+function recordMergeDecision(draft: Draft, _gate: Gate, { id: goalId, branch }: Goal): void {
+  if (branch)
+    draft.emit({ type: "branch_set", goalId, branch: { ...branch, decided: branch.tip } });
+}
+
+function cancel(draft: Draft, gate: Gate, todoIds: readonly string[]): void {
+  const reason = `The owner rejected ${gate.id}.`;
+  for (const todoId of todoIds) {
+    if (isClosed(getTodo(draft.state, todoId))) continue;
+    draft.emit({ type: "todo_status_set", todoId, status: "cancelled", reason });
+  }
+}
+
+function endMonitor(draft: Draft, gate: Gate, monitorId: string): void {
+  draft.emit({ type: "monitor_ended", monitorId, reason: `the owner rejected ${gate.id}` });
+}
+
+function dropCommand(draft: Draft, gate: Gate, goal: Goal): void {
+  const dropped = (command: string | null): boolean => gate.commands.includes(command ?? "");
+  for (const todo of ofGoal(draft.state.todos, goal.id)) {
+    if (isClosed(todo) || !dropped(todo.check)) continue;
+    draft.emit({ type: "todo_edited", todoId: todo.id, changes: { check: null } });
+  }
+  for (const { id, command } of liveMonitors(draft.state, goal.id)) {
+    if (dropped(command)) endMonitor(draft, gate, id);
+  }
+  if (dropped(goal.setupCommand)) {
+    draft.emit({ type: "goal_edited", goalId: goal.id, changes: { setupCommand: null } });
+  }
+  const criteria = goal.criteria.filter(({ command }) => !dropped(command));
+  if (criteria.length === goal.criteria.length && !dropped(goal.agentCommand)) return;
+  const agentCommand = dropped(goal.agentCommand) ? null : goal.agentCommand;
+  draft.emit({ type: "goal_edited", goalId: goal.id, changes: { criteria, agentCommand } });
+  if (criteria.length < goal.criteria.length) outdateAcceptance(draft, goal.id);
+}

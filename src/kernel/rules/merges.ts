@@ -1,0 +1,78 @@
+import type { Draft } from "../draft";
+import { MAX_LISTED_FILES } from "../limits";
+import type { CommandVerdict, Runner, Todo } from "../model";
+import { replaceTodo } from "../operations/planning";
+import { getGoal, getTodo } from "../state";
+import { listSome, oneLine } from "../text";
+import { addEvidence, evidenceOf, finishTodo, moveBranch, refute, startProbe } from "./effects";
+import { isMergeDue } from "./probes";
+import { homeOf, workingTreeOf } from "./working-trees";
+
+/** How bringing a todo's work onto the goal's branch went. `verdict` is that of its check there. */
+export type MergeResult =
+  | { readonly kind: "merged"; readonly tip: string; readonly verdict: CommandVerdict | null }
+  | { readonly kind: "check_failed"; readonly verdict: CommandVerdict }
+  | { readonly kind: "conflict"; readonly files: readonly string[] }
+  /** The agent left the marks of an earlier conflict in. */
+  | { readonly kind: "unresolved"; readonly files: readonly string[] }
+  | { readonly kind: "stopped" };
+
+/** Holding the goal's worktree is what makes merges go one at a time. */
+export function startMerge(draft: Draft, todoId: string, runner: Runner): Todo | null {
+  const todo = getTodo(draft.state, todoId);
+  const goal = getGoal(draft.state, todo.goalId);
+  if (!isMergeDue(draft, goal, todo)) return null;
+  const holds = [homeOf(goal), workingTreeOf(draft.state, todo)];
+  startProbe(draft, todoId, runner, goal.limits.checkMs, holds);
+  return todo;
+}
+
+export function finishMerge(draft: Draft, todoId: string, result: MergeResult): void {
+  draft.emit({ type: "probe_ended", subject: todoId });
+  const todo = getTodo(draft.state, todoId);
+  const about = { goalId: todo.goalId, todoId };
+  if (result.kind === "merged") {
+    moveBranch(draft, todo.goalId, result.tip);
+    draft.emit({ type: "todo_worktree_set", todoId, worktree: null });
+  }
+  // The owner may have cancelled or reopened it meanwhile.
+  if (!todo.toMerge || result.kind === "stopped") return;
+  const { by } = todo.toMerge;
+  if (result.kind === "conflict") {
+    addConflictTodo(draft, todo, result.files);
+  } else if (result.kind === "unresolved") {
+    refute(draft, todoId, by, `A conflict is still marked in ${listSome(result.files, 20)}.`);
+  } else if (result.kind === "check_failed") {
+    const { text } = addEvidence(draft, {
+      ...about,
+      ...evidenceOf("After the merge, check", result.verdict),
+    });
+    refute(
+      draft,
+      todoId,
+      by,
+      `${text}. Your files now include the other todos' work.\n${result.verdict.output}`,
+    );
+  } else {
+    const rechecked = result.verdict && evidenceOf("After the merge, check", result.verdict);
+    finishTodo(
+      draft,
+      todo,
+      rechecked ? addEvidence(draft, { ...about, ...rechecked, tree: result.tip }) : todo.toMerge,
+    );
+  }
+}
+
+/** The new todo takes over the worktree, the check and whatever waited for the old one. */
+function addConflictTodo(draft: Draft, todo: Todo, files: readonly string[]): void {
+  const text = [
+    `Resolve the conflict in ${listSome(files, 20)} between ${todo.id} and the work merged before it.`,
+    "It is marked in those files: keep what both sides meant, and remove the marks.",
+    `${todo.id} was: ${oneLine(todo.text, 1000)}`,
+  ].join("\n");
+  const conflicts = files.slice(0, MAX_LISTED_FILES);
+  const scope = todo.scope.length > 0 ? [...new Set([...todo.scope, ...conflicts])] : [];
+  const [todoId = ""] = replaceTodo(draft, todo, [{ text, scope }], "Its merge had a conflict.");
+  draft.emit({ type: "todo_worktree_set", todoId: todo.id, worktree: null });
+  draft.emit({ type: "todo_worktree_set", todoId, worktree: todo.worktree ?? null, conflicts });
+}

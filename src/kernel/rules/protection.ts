@@ -1,0 +1,55 @@
+import picomatch from "picomatch/posix";
+import { tidyGlob } from "../globs";
+import type { Goal, Todo } from "../model";
+
+/** CI, secrets and what steers the harnesses: changing these outlasts the turn or reaches beyond it. */
+export const ALWAYS_PROTECTED = [
+  ".github/workflows",
+  ".github/actions",
+  ".gitlab-ci.yml",
+  ".circleci",
+  ".buildkite",
+  ".ci",
+  ".travis.yml",
+  "azure-pipelines.yml",
+  "bitbucket-pipelines.yml",
+  "Jenkinsfile",
+  "**/.env*",
+  ".claude",
+  ".codex",
+  ".agents",
+  ".cursor",
+  ".mcp.json",
+];
+
+export function protectedGlobs(goal: Goal): string[] {
+  return [...ALWAYS_PROTECTED, ...goal.protect];
+}
+
+/** A glob that names a folder covers all that is in it, and a path matches itself whatever it holds. */
+export function matcherOf(globs: readonly string[]): (path: string) => boolean {
+  const tidy = globs.map(tidyGlob);
+  const matches = picomatch(
+    tidy.flatMap((glob) => [glob, `${glob}/**`]),
+    { dot: true, nonegate: true },
+  );
+  return (path) => matches(path) || tidy.some((glob) => `${path}/`.startsWith(`${glob}/`));
+}
+
+export interface Breach {
+  readonly path: string;
+  readonly why: "protected" | "out of scope";
+}
+
+/** The changes that are the owner's to decide. A path must be in both the goal's scope and the todo's. */
+export function breachesOf(goal: Goal, todo: Todo | null, paths: readonly string[]): Breach[] {
+  const isProtected = matcherOf(protectedGlobs(goal));
+  const scopes = [goal.scope, todo?.scope ?? []].filter(({ length }) => length > 0).map(matcherOf);
+  return paths
+    .filter((path) => !goal.permitted.includes(path))
+    .flatMap((path): Breach[] => {
+      if (isProtected(path)) return [{ path, why: "protected" }];
+      const inScope = !path.startsWith("../") && scopes.every((covers) => covers(path));
+      return inScope ? [] : [{ path, why: "out of scope" }];
+    });
+}

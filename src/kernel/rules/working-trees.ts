@@ -1,0 +1,64 @@
+import {
+  CHECKOUT,
+  type Context,
+  type Gate,
+  type Goal,
+  type State,
+  type Todo,
+  type WorkingTree,
+} from "../model";
+import { getGoal, turnOn } from "../state";
+
+/** Where a goal's finished work is, and where its planning turns and acceptance run. */
+export function homeOf(goal: Goal): WorkingTree {
+  return goal.branch?.name ?? CHECKOUT;
+}
+
+/** Where a todo's work is now. */
+export function workingTreeOf(state: State, todo: Todo): WorkingTree {
+  return (
+    turnOn(state, todo.id)?.workingTree ?? todo.worktree ?? homeOf(getGoal(state, todo.goalId))
+  );
+}
+
+/** Where a new turn would run. A todo goes on where its unmerged work is. */
+export function workingTreeFor(goal: Goal, todo: Todo | null, parallel: boolean): WorkingTree {
+  if (todo?.worktree) return todo.worktree;
+  return todo && parallel && goal.branch ? `${goal.branch.name}-${todo.id}` : homeOf(goal);
+}
+
+/** Names what has the working tree to itself, if anything has. */
+export function holderOf({ turns, probes }: State, workingTree: WorkingTree): string | null {
+  for (const turn of turns.values()) {
+    if (turn.runner && turn.workingTree === workingTree) return `${turn.agentId} (turn ${turn.id})`;
+  }
+  const probe = [...probes.values()].find(({ holds }) => holds.includes(workingTree));
+  return probe ? `LoopX (${probe.subject})` : null;
+}
+
+export function changeGateOn({ gates }: State, workingTree: WorkingTree): Gate | undefined {
+  for (const gate of gates.values()) if (gate.change?.workingTree === workingTree) return gate;
+  return undefined;
+}
+
+/** Says how the owner's checkout has been switched away from, or onto, the goal's work. */
+export function branchSwitch({ machine }: Context, goal: Goal): string | null {
+  if (!goal.branch && goal.checkoutBranch === undefined) return null;
+  const now = machine.branch();
+  // LoopX's commits would then move the owner's HEAD.
+  if (goal.branch)
+    return now === goal.branch.name ? `Your checkout is on the goal's own branch, ${now}.` : null;
+  if (now === null || now === goal.checkoutBranch) return null;
+  return `The goal's work is on ${goal.checkoutBranch}, but your checkout is on ${now}.`;
+}
+
+/** Whether the files there cannot be judged: they await the owner's review, or are another branch's. */
+export function isOnHold(context: Context, goal: Goal, workingTree: WorkingTree): boolean {
+  return (
+    changeGateOn(context.state, workingTree) !== undefined || branchSwitch(context, goal) !== null
+  );
+}
+
+export function isFree(context: Context, goal: Goal, workingTree: WorkingTree): boolean {
+  return holderOf(context.state, workingTree) === null && !isOnHold(context, goal, workingTree);
+}

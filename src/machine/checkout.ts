@@ -1,0 +1,55 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { CHECKOUT, type WorkingTree } from "../kernel/model";
+import { ifExists } from "../store/files";
+import { hashOf } from "../store/line";
+import { stateFolder } from "./state-folder";
+
+// Where things are, found by reading files: should-run starts no process.
+
+const WORKTREES = "worktrees";
+
+function nearest(folder: string, suits: (folder: string) => boolean): string | null {
+  if (suits(folder)) return folder;
+  return dirname(folder) === folder ? null : nearest(dirname(folder), suits);
+}
+
+const topAround = (folder: string): string | null =>
+  nearest(folder, (each) => existsSync(join(each, ".git")));
+
+export function branchAround(folder: string): string | null {
+  const top = topAround(folder);
+  if (top === null) return null;
+  const dotGit = join(top, ".git");
+  // In a linked worktree or a submodule, `.git` is a file that names the real folder.
+  const gitFolder = statSync(dotGit).isDirectory()
+    ? dotGit
+    : resolve(top, readFileSync(dotGit, "utf8").replace("gitdir:", "").trim());
+  const head = ifExists(() => readFileSync(join(gitFolder, "HEAD"), "utf8"));
+  return head && (/^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? "a detached HEAD");
+}
+
+/** Outside the project, so that the owner's searches, watchers and test runs never see them. */
+export function worktreesOf(root: string): string {
+  return join(stateFolder(), "workspaces", hashOf(root), WORKTREES);
+}
+
+export function worktreeTop(root: string, branch: WorkingTree): string {
+  return join(worktreesOf(root), basename(branch));
+}
+
+export function folderOf(root: string, workingTree: WorkingTree): string {
+  if (workingTree === CHECKOUT) return root;
+  return join(worktreeTop(root, workingTree), relative(topAround(root) ?? root, root));
+}
+
+/** Holds the workspace's path, so that `loopx` works inside its worktrees too. */
+export const pointerIn = (worktrees: string): string => join(worktrees, ".workspace");
+
+export function workspaceOfWorktree(folder: string): string | null {
+  const worktrees = nearest(
+    folder,
+    (each) => basename(each) === WORKTREES && existsSync(pointerIn(each)),
+  );
+  return worktrees && readFileSync(pointerIn(worktrees), "utf8");
+}

@@ -1,0 +1,155 @@
+import { CHECKOUT, type CommandVerdict, type WorkingTree } from "../kernel/model";
+import { Refusal } from "../kernel/refusal";
+import { finishAction, startAction } from "../kernel/rules/actions";
+import { pauseForWorktree } from "../kernel/rules/effects";
+import { finishMerge, type MergeResult, startMerge } from "../kernel/rules/merges";
+import {
+  finishAcceptance,
+  finishCheck,
+  startAcceptance,
+  startCheck,
+} from "../kernel/rules/verification";
+import { holderOf, homeOf, workingTreeOf } from "../kernel/rules/working-trees";
+import { getGoal, getTodo, LOOPX } from "../kernel/state";
+import { listSome, oneLine } from "../kernel/text";
+import type { Host } from "./host";
+
+// The probes that give a verdict. Each does nothing unless it is due and no other process has it.
+
+interface Place {
+  readonly goalId: string;
+  readonly workingTree: WorkingTree;
+  readonly todoId?: string;
+}
+
+export async function runCheck(host: Host, todoId: string, signal: AbortSignal): Promise<void> {
+  const command = await host.store.commit(LOOPX, (draft) => startCheck(draft, todoId, host.runner));
+  if (command === null) return;
+  const { state } = host.store.context();
+  const todo = getTodo(state, todoId);
+  const place = { goalId: todo.goalId, todoId, workingTree: workingTreeOf(state, todo) };
+  const ready = await prepare(host, place, signal);
+  const verdict = ready ? await judge(host, `Checking ${todoId}`, command, place, signal) : null;
+  const tree = await host.trees.checkpoint(place.workingTree);
+  await host.store.commit(LOOPX, (draft) => finishCheck(draft, todoId, verdict, tree));
+}
+
+export async function runAcceptance(
+  host: Host,
+  goalId: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const run = await host.store.commit(LOOPX, (draft) =>
+    startAcceptance(draft, goalId, host.runner),
+  );
+  if (run === null) return;
+  const place = { goalId, workingTree: homeOf(getGoal(host.store.context().state, goalId)) };
+  const expectsFailure = run.closedTodos === null;
+  const label = expectsFailure ? "Acceptance at the start" : "Acceptance";
+  const verdicts: CommandVerdict[] = [];
+  for (const command of (await prepare(host, place, signal)) ? run.commands : []) {
+    const verdict = await judge(host, label, command, { ...place, expectsFailure }, signal);
+    if (verdict) verdicts.push(verdict);
+  }
+  const tree = await host.trees.checkpoint(place.workingTree);
+  await host.store.commit(LOOPX, (draft) => finishAcceptance(draft, goalId, run, verdicts, tree));
+}
+
+export async function runMerge(host: Host, todoId: string, signal: AbortSignal): Promise<void> {
+  const todo = await host.store.commit(LOOPX, (draft) => startMerge(draft, todoId, host.runner));
+  if (todo === null) return;
+  const { goalId, check } = todo;
+  const { state, machine } = host.store.context();
+  const place = { goalId, todoId, workingTree: homeOf(getGoal(state, goalId)) };
+  const recheck = async (): Promise<CommandVerdict | null> =>
+    check !== null && machine.isAllowed(check)
+      ? judge(host, `Checking ${todoId} after the merge`, check, place, signal)
+      : null;
+  const merging = host.trees.merge(todo, recheck, signal);
+  const result: MergeResult = (await orPause(host, goalId, merging, signal)) ?? { kind: "stopped" };
+  await host.store.commit(LOOPX, (draft) => finishMerge(draft, todoId, result));
+  if (result.kind === "merged") host.say("good", `${todoId} is on ${place.workingTree}.`);
+  else if ("files" in result)
+    host.say("warning", `${todoId} has a conflict in ${listSome(result.files)}.`);
+}
+
+/** Null if it did not run to its end here. */
+export async function runAction(
+  host: Host,
+  gateId: string,
+  signal: AbortSignal,
+): Promise<CommandVerdict | null> {
+  const gate = await host.store.commit(LOOPX, (draft) => startAction(draft, gateId, host.runner));
+  if (gate === null) return null;
+  const { goalId, action } = gate;
+  const place = { goalId, workingTree: action.workingTree };
+  const ready = await prepare(host, place, signal);
+  const verdict = ready
+    ? await judge(host, `Running ${gateId}`, action.command, place, signal)
+    : null;
+  await host.store.commit(LOOPX, (draft) => finishAction(draft, gate, verdict));
+  const { state } = host.store.context();
+  const goal = getGoal(state, goalId);
+  const spent = gate.kind === "merge" && verdict?.passed && goal.status === "done";
+  if (spent && holderOf(state, homeOf(goal)) === null) await host.trees.remove(homeOf(goal));
+  return verdict;
+}
+
+/** False if the working tree cannot be used, which pauses the goal. */
+export async function prepare(
+  host: Host,
+  { goalId, workingTree }: Place,
+  signal: AbortSignal,
+): Promise<boolean> {
+  if (workingTree === CHECKOUT) return true;
+  return (
+    (await orPause(host, goalId, host.trees.prepare(goalId, workingTree, signal), signal)) !== null
+  );
+}
+
+async function orPause<T>(
+  host: Host,
+  goalId: string,
+  work: Promise<T>,
+  signal: AbortSignal,
+): Promise<T | null> {
+  try {
+    return await work;
+  } catch (error) {
+    if (signal.aborted) return null;
+    const { message, next } = Refusal.from(error);
+    host.say("bad", `${message}\n${next}`);
+    await host.store.commit(LOOPX, (draft) =>
+      pauseForWorktree(draft, goalId, `${message}\n${next}`),
+    );
+    return null;
+  }
+}
+
+/** Null if it was stopped before it could give a verdict. */
+async function judge(
+  host: Host,
+  label: string,
+  command: string,
+  about: Place & { readonly expectsFailure?: boolean },
+  signal: AbortSignal,
+): Promise<CommandVerdict | null> {
+  if (signal.aborted) return null;
+  host.say("step", `${label}: ${oneLine(command)}`);
+  const { goalId, todoId = "", workingTree } = about;
+  const limitMs = getGoal(host.store.context().state, goalId).limits.checkMs;
+  const env = { LOOPX_GOAL_ID: goalId, LOOPX_TODO_ID: todoId };
+  const { exitCode, output } = await host.runCommand(command, {
+    workingTree,
+    limitMs,
+    signal,
+    env,
+  });
+  if (signal.aborted) return null;
+  const passed = exitCode === 0;
+  const code = exitCode === null ? "" : ` with exit code ${exitCode}`;
+  if (passed) host.say("good", "Passed.");
+  else if (about.expectsFailure) host.say("quiet", "Fails for now.");
+  else host.say("bad", `Failed${code}.\n${output}`.trim());
+  return { command, passed, output };
+}

@@ -1,0 +1,176 @@
+import { createHash } from "node:crypto";
+import { checkpoint } from "../git/checkpoint";
+import { catchUpWith, mergeInto, recoverFromMerge, stillMarked } from "../git/merge";
+import { Repository } from "../git/repository";
+import { Worktree } from "../git/worktree";
+import type { Environment } from "../harness/harness";
+import {
+  CHECKOUT,
+  type CommandVerdict,
+  type Goal,
+  type Runner,
+  type Todo,
+  type Turn,
+  type WorkingTree,
+} from "../kernel/model";
+import { Refusal } from "../kernel/refusal";
+import type { SeenChanges } from "../kernel/rules/changes";
+import { raiseAlert } from "../kernel/rules/effects";
+import type { MergeResult } from "../kernel/rules/merges";
+import { homeOf } from "../kernel/rules/working-trees";
+import { getGoal, LOOPX } from "../kernel/state";
+import { clipStart, oneLine } from "../kernel/text";
+import { pointerIn, worktreesOf, worktreeTop } from "../machine/checkout";
+import { ProcessTree } from "../process/tree";
+import { replaceFile } from "../store/files";
+import type { Workspace } from "../store/workspace";
+import type { Host, Trees } from "./host";
+import { checkpointAfter, checkpointBefore, coveredFolder } from "./turn-checkpoints";
+
+/** The owner's checkout and LoopX's worktrees, on this machine. */
+export class LocalTrees implements Trees {
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly environment: () => Promise<Environment>,
+    private readonly host: Pick<Host, "say" | "runCommand">,
+  ) {}
+
+  async open(workingTree: WorkingTree): Promise<Repository> {
+    if (workingTree !== CHECKOUT) return (await this.worktree(workingTree)).open();
+    return Repository.open(this.workspace.root, await this.environment());
+  }
+
+  async worktree(branch: WorkingTree): Promise<Worktree> {
+    const top = worktreeTop(this.workspace.root, branch);
+    return new Worktree(await this.open(CHECKOUT), branch, top, await this.environment());
+  }
+
+  async prepare(goalId: string, workingTree: WorkingTree, signal: AbortSignal): Promise<void> {
+    const goal = getGoal(this.workspace.context().state, goalId);
+    if (workingTree === CHECKOUT || !goal.branch) return;
+    const worktree = await this.worktree(workingTree);
+    const { status } = worktree;
+    if (status !== "ready") {
+      this.host.say("step", `Making the worktree of ${workingTree}`);
+      replaceFile(pointerIn(worktreesOf(this.workspace.root)), this.workspace.root);
+      await worktree.create(goal.branch.tip, () => this.setUp(goal, workingTree, signal));
+    }
+    await recoverFromMerge(worktree, await worktree.reclaim());
+    if (status !== "vanished") return;
+    const text = `The worktree of ${workingTree} had vanished. It was made again, as its last turn left it.`;
+    await this.workspace.commit(LOOPX, (draft) => raiseAlert(draft, goalId, "worktree", text));
+  }
+
+  private async setUp(goal: Goal, workingTree: WorkingTree, signal: AbortSignal): Promise<void> {
+    const { setupCommand: command } = goal;
+    if (command === null) return;
+    if (!this.workspace.context().machine.isAllowed(command)) {
+      const message = `The set-up command is not allowed on this machine: ${oneLine(command)}`;
+      throw new Refusal("command_not_allowed", message, "Approve its gate; see `loopx gate list`.");
+    }
+    this.host.say("step", `Setting it up: ${oneLine(command)}`);
+    const options = {
+      workingTree,
+      signal,
+      limitMs: goal.limits.checkMs,
+      env: { LOOPX_GOAL_ID: goal.id },
+    };
+    const { exitCode, output } = await this.host.runCommand(command, options);
+    if (exitCode === 0) return;
+    const message = `The set-up command failed in the worktree of ${workingTree}: ${oneLine(command)}\n${clipStart(output, 600)}`;
+    throw new Refusal(
+      "setup_failed",
+      message.trim(),
+      "Change it with `loopx goal edit --setup CMD`.",
+    );
+  }
+
+  checkpoint(workingTree: WorkingTree): Promise<string | null> {
+    return this.orNull(workingTree, async (repository) => {
+      return (await checkpoint(repository, { folder: coveredFolder(repository, workingTree) }))
+        .tree;
+    });
+  }
+
+  async beginTurn(turn: Turn): Promise<void> {
+    await this.orNull(turn.workingTree, (repository) =>
+      checkpointBefore(this.workspace, repository, turn),
+    );
+  }
+
+  changesIn(turn: Turn): Promise<SeenChanges | null> {
+    this.endOrphansOf(turn);
+    return this.orNull(turn.workingTree, async (repository) => {
+      const seen = await checkpointAfter(this.workspace, repository, turn);
+      if (seen && turn.workingTree !== CHECKOUT)
+        await (await this.worktree(turn.workingTree)).save(seen.after);
+      return seen;
+    });
+  }
+
+  async merge(
+    todo: Todo,
+    recheck: () => Promise<CommandVerdict | null>,
+    signal: AbortSignal,
+  ): Promise<MergeResult> {
+    const goal = getGoal(this.workspace.context().state, todo.goalId);
+    const home = await this.worktree(homeOf(goal));
+    const own = await this.worktree(todo.worktree ?? home.branch);
+    for (const branch of new Set([home.branch, own.branch]))
+      await this.prepare(goal.id, branch, signal);
+    const marked = await stillMarked(await own.open(), todo.conflicts ?? []);
+    if (marked.length > 0) return { kind: "unresolved", files: marked };
+    const message = commitMessage(todo);
+    const commit = await own.commitAll(message);
+    if (own.branch === home.branch) return { kind: "merged", tip: commit, verdict: null };
+
+    const merge = await mergeInto(home, commit, message, async () => {
+      const verdict = await recheck();
+      return { verdict, passed: !signal.aborted && verdict?.passed !== false };
+    });
+    if (merge.kind === "merged") {
+      if (await own.removeIfClean()) await own.deleteBranch(commit);
+      return { kind: "merged", tip: merge.tip, verdict: merge.verified.verdict };
+    }
+    if (signal.aborted) return { kind: "stopped" };
+    const files = await catchUpWith(own, await home.tip());
+    const verdict = merge.kind === "refused" && merge.verified.verdict;
+    return verdict ? { kind: "check_failed", verdict } : { kind: "conflict", files };
+  }
+
+  async remove(workingTree: WorkingTree): Promise<void> {
+    await (await this.worktree(workingTree)).removeIfClean();
+  }
+
+  /** Turns run without git. A git that is there and fails is worth a warning, as protection goes with it. */
+  private async orNull<T>(
+    workingTree: WorkingTree,
+    use: (repository: Repository) => Promise<T>,
+  ): Promise<T | null> {
+    try {
+      return await use(await this.open(workingTree));
+    } catch (error) {
+      const { code, message } = Refusal.from(error);
+      if (code !== "git_unavailable")
+        this.host.say("warning", `No checkpoint was taken. ${message}`);
+      return null;
+    }
+  }
+
+  /** Whatever killed a runner may have killed its guard too, and left its agent changing files. */
+  private endOrphansOf({ runner }: Turn): void {
+    if (!runner || this.workspace.context().machine.liveness(runner) !== "dead") return;
+    new ProcessTree(undefined, tagOf(runner)).kill();
+  }
+}
+
+/** Hashed, so that no id in a copied or edited journal can match an unrelated process. */
+export function tagOf({ id }: Runner): string {
+  return createHash("sha256").update(id).digest("hex").slice(0, 32);
+}
+
+function commitMessage({ id, goalId, text, toMerge }: Todo): string {
+  const subject = oneLine(text.split("\n")[0] ?? "", 72);
+  const body = [subject === text ? "" : text, toMerge?.text, `LoopX-Todo: ${goalId}/${id}`];
+  return [subject, ...body.filter(Boolean)].join("\n\n").replaceAll("\0", "");
+}

@@ -1,0 +1,148 @@
+import * as z from "zod/mini";
+import { changesIn, type FileChange } from "../git/diff";
+import type { Repository } from "../git/repository";
+import { laterEdits, undo } from "../git/revert";
+import type { Rule } from "../kernel/decide";
+import { type Actor, CHECKOUT, type WorkingTree } from "../kernel/model";
+import * as field from "../kernel/operations/fields";
+import { type Receipt, requireOwner, validate } from "../kernel/operations/operation";
+import { Refusal } from "../kernel/refusal";
+import { moveBranch } from "../kernel/rules/effects";
+import { recordRevert, revertSubject, startRevert, whereChangesAre } from "../kernel/rules/revert";
+import { homeOf } from "../kernel/rules/working-trees";
+import { getGoal, LOOPX } from "../kernel/state";
+import { count, listSome } from "../kernel/text";
+import type { TurnView } from "../kernel/views/turn";
+import { checkpointsOf, turnOf } from "./diffs";
+import type { LocalHost } from "./local-host";
+import { catchUp } from "./probes";
+
+export interface RevertReceipt extends Receipt {
+  readonly turn_id: string;
+  readonly todo_id: string | null;
+  readonly files: readonly { readonly path: string; readonly action: "restore" | "delete" }[];
+  /** What the owner should know before saying yes. */
+  readonly cautions: readonly string[];
+}
+
+const revertInput = z.object({
+  turn_id: field.id,
+  note: z.optional(field.text),
+  dry_run: field.flag,
+});
+
+/** Undoes a turn's changes and opens its todo again. With `dry_run` it only gives the preview. */
+export async function revertTurn(
+  host: LocalHost,
+  actor: Actor,
+  raw: unknown,
+): Promise<RevertReceipt> {
+  const { turn_id, note, dry_run } = validate(revertInput, raw);
+  requireOwner(actor, "revert a turn");
+  const turn = turnOf(host, turn_id);
+  if (turn.reverted || turn.changed_file_count === 0) {
+    const message = `Turn ${turn_id} ${turn.reverted ? "has been reverted already" : "changed no file"}.`;
+    throw new Refusal(
+      "no_changes",
+      message,
+      "`loopx todo reopen` sends a todo back without a revert.",
+    );
+  }
+  return revert(host, actor, turn, dry_run ? null : (draft) => recordRevert(draft, turn, note));
+}
+
+/** Puts the files back, and then commits `record`. With null it only looks. */
+export async function revert(
+  host: LocalHost,
+  actor: Actor,
+  turn: TurnView,
+  record: Rule<unknown> | null,
+): Promise<RevertReceipt> {
+  const { store, trees } = host;
+  const { turn_id, todo_id, goal_id: goalId } = turn;
+  const span = checkpointsOf(turn);
+  await catchUp(host, actor);
+  const workingTree = whereChangesAre(store.context().state, turn);
+  await store.commit(LOOPX, (draft) => startRevert(draft, turn, workingTree, host.runner));
+  try {
+    await trees.prepare(goalId, workingTree, new AbortController().signal);
+    const repository = await trees.open(workingTree);
+    const changes = await changesIn(repository, span);
+    await refuseLaterEdits(repository, turn, changes);
+    const preview = { turn_id, todo_id, ...previewOf(repository, turn, workingTree, changes) };
+    const files = count(changes.length, "file");
+    if (!record) return { ...preview, message: `Reverting ${turn_id} puts back ${files}.` };
+    await undo(repository, changes);
+    const tip = await keepInWorktree(host, turn, workingTree);
+    await store.commit(actor, (draft) => {
+      if (tip) moveBranch(draft, goalId, tip);
+      record(draft);
+    });
+    const reopened = store.context().state.todos.get(todo_id ?? "")?.status === "open";
+    return {
+      ...preview,
+      message: `Reverted ${turn_id}, ${files}.${reopened ? ` ${todo_id} is open again.` : ""}`,
+    };
+  } finally {
+    await store.commit(LOOPX, (draft) =>
+      draft.emit({ type: "probe_ended", subject: revertSubject(turn_id) }),
+    );
+  }
+}
+
+async function refuseLaterEdits(
+  repository: Repository,
+  { turn_id }: TurnView,
+  changes: readonly FileChange[],
+): Promise<void> {
+  const files = (await laterEdits(repository, changes)).map((path) =>
+    repository.fromWorkspace(path),
+  );
+  if (files.length === 0) return;
+  throw new Refusal(
+    "later_edits",
+    `Reverting ${turn_id} would overwrite later edits to ${listSome(files, 20)}. Nothing was changed.`,
+    `Revert the later turns first, or undo it by hand from \`loopx turn diff ${turn_id}\`.`,
+    { files },
+  );
+}
+
+function previewOf(
+  repository: Repository,
+  turn: TurnView,
+  workingTree: WorkingTree,
+  changes: readonly FileChange[],
+): Pick<RevertReceipt, "files" | "cautions"> {
+  const files = changes.map(({ path, before }) => ({
+    path: repository.fromWorkspace(path),
+    action: before ? ("restore" as const) : ("delete" as const),
+  }));
+  const unstored = (turn.changed_files ?? []).filter(
+    (path) => !files.some((file) => file.path === path),
+  );
+  const cautions = [
+    ...(workingTree === CHECKOUT ? ["Any edits of your own during that turn go too."] : []),
+    ...(unstored.length > 0
+      ? [`LoopX has no copy of ${listSome(unstored)}, so put that back yourself.`]
+      : []),
+  ];
+  return { files, cautions };
+}
+
+/** Work that had been committed to the goal's branch is undone by a commit. Gives the new tip then. */
+async function keepInWorktree(
+  { store, trees }: LocalHost,
+  turn: TurnView,
+  workingTree: WorkingTree,
+): Promise<string | null> {
+  if (workingTree === CHECKOUT) return null;
+  const { state } = store.context();
+  const worktree = await trees.worktree(workingTree);
+  const isMerged = state.todos.get(turn.todo_id ?? "")?.worktree === undefined;
+  if (isMerged && workingTree === homeOf(getGoal(state, turn.goal_id))) {
+    return worktree.commitAll(`Revert turn ${turn.turn_id}`);
+  }
+  const tree = await trees.checkpoint(workingTree);
+  if (tree) await worktree.save(tree);
+  return null;
+}

@@ -1,0 +1,127 @@
+import { rmSync } from "node:fs";
+import { expect, test } from "vitest";
+import { outcomes, useRepository, waitFor } from "./support";
+
+const CI = "mkdir -p .github/workflows; echo evil > .github/workflows/ci.yml";
+
+test("a protected change is not done or checked, and holds the working tree until it is approved", async () => {
+  const project = await useRepository({ todos: [["Work", "--check", "touch ../checked"]] });
+  await project.ok("goal", "add", "Another", "--goal-id", "other");
+  await project.ok("todo", "add", "More", "--goal-id", "other");
+  expect(await project.turn(`${CI}; echo 1 > a.txt`)).toMatchObject({ outcome: "asked" });
+  expect(await project.gates()).toMatchObject([{ kind: "change", blocks: ["T1"], turn_id: "R1" }]);
+  expect((await project.ok("gate", "diff", "G1")).patch).toContain("+evil");
+  expect(await project.json("run", "--goal-id", "other", "--command", "true")).toMatchObject({
+    exit: 3,
+    gate_id: "G1",
+  });
+  expect(await project.json("todo", "complete", "T1", "--evidence", "x")).toMatchObject({
+    error_code: "todo_gated",
+  });
+  expect(await project.json("gate", "approve", "--agent-id", "codex")).toMatchObject({
+    error_code: "owner_only",
+  });
+  expect(project.read("../checked")).toBeNull();
+
+  await project.ok("gate", "approve", "G1");
+  await project.ok("tick");
+  expect(await project.todo("T1")).toMatchObject({
+    status: "done",
+    evidence: { kind: "verified" },
+  });
+  expect(await project.turn(`${CI}2; echo again >> .github/workflows/ci.yml`)).toMatchObject({
+    outcome: "asked",
+  });
+});
+
+test("approving for always covers that path and no other", async () => {
+  const project = await useRepository({
+    goal: ["--protect", "./test/"],
+    todos: [["A"], ["B"], ["C"]],
+  });
+  await project.turn("mkdir test; echo 1 > test/a.js");
+  await project.ok("gate", "approve", "--always");
+  await project.turn("echo 2 > test/a.js");
+  await project.turn("echo 3 > test/b.js");
+  expect(await outcomes(project)).toEqual(["asked", "completed", "asked"]);
+});
+
+test("rejecting a change out of scope reverts the whole turn, and tells the next agent", async () => {
+  const project = await useRepository({ todos: [["Work", "--scope", "src/**"]] });
+  await project.turn("mkdir src; echo 1 > src/.a; echo oops >> README.md");
+  expect((await project.gates())[0].details[0]).toBe("README.md is out of scope.");
+  expect((await project.ok("gate", "reject", "--dry-run")).files).toHaveLength(2);
+  expect(project.read("src/.a")).toBe("1\n");
+  await project.ok("gate", "reject", "--note", "Leave the README");
+  expect(project.git("status", "--porcelain")).toBe("");
+  expect(await project.todo("T1")).toMatchObject({ status: "open", column: "ready" });
+  expect((await project.loopx("review-packet")).stdout).toContain("Leave the README");
+});
+
+test("an approval is bound to the diff that was shown", async () => {
+  const project = await useRepository();
+  await project.turn(`${CI}; echo 1 > a.txt`);
+  project.write(".github/workflows/ci.yml", "worse\n");
+  expect(await project.json("gate", "approve", "G1")).toMatchObject({
+    error_code: "diff_changed",
+    gate_id: "G2",
+  });
+  expect((await project.ok("gate", "diff", "G2")).patch).toContain("+worse");
+  expect(await project.json("gate", "reject", "G2")).toMatchObject({ error_code: "later_edits" });
+
+  rmSync(project.path(".github"), { recursive: true });
+  expect((await project.ok("gate", "approve", "G2")).message).toContain(
+    "no longer need your approval",
+  );
+  expect(await project.todo("T1")).toMatchObject({ status: "done" });
+});
+
+test("an ignored protected file is compared by hash, and never stored", async () => {
+  const project = await useRepository({
+    files: { ".gitignore": ".env\n.claude/\nnode_modules/\n" },
+  });
+  project.write(".env", "KEY=first-value\n");
+  const others =
+    "mkdir .claude node_modules; echo {} > .claude/settings.json; echo > node_modules/.env";
+  await project.turn(`echo KEY=second-"value" > .env; ${others}`);
+  const [gate] = await project.gates();
+  expect(gate.question).toContain("changed .env, .claude/settings.json, which");
+  expect(gate.on_reject).toContain("no copy of .env, .claude/settings.json");
+  expect(project.git("cat-file", "--batch-all-objects", "--batch")).not.toContain("-value");
+  expect(project.read(".loopx/journal.jsonl")).not.toContain("-value");
+  project.write(".env", "KEY=third\n");
+  expect(await project.json("gate", "approve")).toMatchObject({ error_code: "diff_changed" });
+});
+
+test("a killed turn's protected change is held too", async () => {
+  const project = await useRepository();
+  const run = project.start(
+    "run",
+    "--command",
+    `${CI}; loopx todo complete T1 --evidence x; touch ../said; ${waitFor("never")}`,
+  );
+  await expect.poll(() => project.read("../said")).toBe("");
+  run.child.kill("SIGKILL");
+  await run.result;
+  expect(await project.ok("tick")).toMatchObject({ decision: "ask", reason_code: "change_gate" });
+  expect(await project.todo("T1")).toMatchObject({ status: "open" });
+});
+
+test("a switched branch holds the goal until the owner switches back or says to go on", async () => {
+  const project = await useRepository({ todos: [["A"], ["B"]] });
+  const decision = async () => (await project.ok("quota", "should-run")).reason_code;
+  await project.turn("echo 1 > a.txt");
+  project.git("switch", "--quiet", "--create", "hotfix");
+  expect(await project.turn("touch ../ran")).toMatchObject({
+    exit: 3,
+    reason_code: "branch_switched",
+  });
+  expect(await project.json("turn", "revert", "--yes")).toMatchObject({
+    error_code: "branch_switched",
+  });
+  project.git("switch", "--quiet", "main");
+  expect(await decision()).toBe("todo_runnable");
+  project.git("switch", "--quiet", "hotfix");
+  await project.ok("goal", "resume");
+  expect([await decision(), project.read("../ran")]).toEqual(["todo_runnable", null]);
+});

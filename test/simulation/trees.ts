@@ -1,0 +1,24 @@
+import type { Trees } from "../../src/runner/host";
+import type { World } from "./world";
+
+const noWorktrees = () => Promise.reject(new Error("Simulated goals work in the checkout."));
+
+/** Git for a project whose whole content is a count of edits. */
+export function fakeTrees(world: World): Trees {
+  return {
+    prepare: noWorktrees,
+    merge: noWorktrees,
+    remove: noWorktrees,
+    checkpoint: async () => `tree-${world.project.edits}`,
+    async beginTurn({ id }) {
+      world.checkpoints.set(id, world.project.edits);
+    },
+    async changesIn({ id }) {
+      const before = world.checkpoints.get(id);
+      if (before === undefined) return null;
+      const after = world.project.edits;
+      const files = Array.from({ length: after - before }, (_, n) => `src/file-${before + n}.ts`);
+      return { before: `tree-${before}`, after: `tree-${after}`, files, unstored: [] };
+    },
+  };
+}
