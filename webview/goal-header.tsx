@@ -65,17 +65,20 @@ function Gauges({
       <li title={`${quota.spent_slots} of ${quota.allowed_slots} turns with progress`}>
         <Progress label="Turns spent" value={quota.spent_turns} max={quota.allowed_turns} />
         {quota.spent_turns} of {count(quota.allowed_turns, "turn")} in {quota.window_hours}h
-        {quota.spent_usd ? ` · ${dollars(quota.spent_usd)} API-equivalent` : ""}
+        {quota.spent_usd
+          ? ` · ${quota.turns_with_unknown_usd > 0 ? "at least " : ""}${dollars(quota.spent_usd)} API-equivalent`
+          : ""}
       </li>
-      <li>
-        {acceptance.length > 0
-          ? `Acceptance ${met.length} of ${acceptance.length}:`
-          : "Done when you sign it off"}
-      </li>
-      {acceptance.map(({ text, status }) => {
+      {acceptance.length === 0 && <li>Done when you sign it off</li>}
+      {acceptance.map(({ text, status }, index) => {
         const [icon, tone, says] = CRITERIA[status];
         return (
           <li class="criterion" key={text}>
+            {index === 0 && (
+              <span class="says">
+                Acceptance {met.length} of {acceptance.length}
+              </span>
+            )}
             <Icon name={icon} tone={tone} />
             <Clipped value={text} />
             <span class="says">{says}</span>

@@ -1,5 +1,5 @@
 import { type JSX, render } from "preact";
-import { useLayoutEffect } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { Columns } from "./board/columns";
 import { Button, Icon, IconButton, Text } from "./controls";
 import { SidePanel } from "./detail/panel";
@@ -27,7 +27,8 @@ function Page(): JSX.Element {
   const { screen, refusal, announcement, clearRefusal } = useSession();
   const { goals, problems, trusted, page, goal, overview, columns, settings } = screen;
   useShortcuts();
-  useLayoutEffect(() => void performance.mark("drawn"), []);
+  // For the benchmark. An effect runs once the page has been painted.
+  useEffect(() => void performance.mark("drawn"), []);
   return (
     <>
       {goals.length > 0 && <Navigation />}
@@ -82,7 +83,5 @@ function NoGoal(): JSX.Element {
   );
 }
 
-// The benchmark times from this mark to "drawn".
-performance.mark("loaded");
 connect();
 render(<App />, document.getElementById("board") ?? document.body);

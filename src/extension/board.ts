@@ -6,6 +6,7 @@ import { carryOut } from "./board-requests";
 import type { Commands, Target } from "./commands";
 import { logRefusal } from "./log";
 import { diff } from "./patch";
+import type { Project } from "./project";
 import type { Projects } from "./projects";
 import {
   type FormName,
@@ -20,8 +21,6 @@ import { keyOf, screenAt } from "./screen";
 const VIEW_TYPE = "loopx.board";
 /** An agent's steps and a monitor's polls write nothing to the journal, so look now and then. */
 const REDRAW_MS = 1000;
-/** Lets the first screen reach the page before a long history is read. */
-const HISTORY_DELAY_MS = 100;
 
 const FRESH = { detail: null, query: "", filter: "all", shown: {}, range: null } as const;
 
@@ -32,7 +31,6 @@ export class Board implements vscode.Disposable {
   private page: { place: Place; screen: Screen | null } | null = null;
   /** Where the next page is to start. */
   private pending: { place: Partial<Place>; form: FormName | null } | null = null;
-  private historyTimer: NodeJS.Timeout | undefined;
   private readonly redrawTimer = setInterval(() => this.draw(), REDRAW_MS);
   private readonly absence: Absence;
   private readonly owned: vscode.Disposable;
@@ -73,7 +71,6 @@ export class Board implements vscode.Disposable {
 
   dispose(): void {
     clearInterval(this.redrawTimer);
-    clearTimeout(this.historyTimer);
     this.owned.dispose();
   }
 
@@ -141,29 +138,27 @@ export class Board implements vscode.Disposable {
     if (!page) return;
     try {
       const readable = projects.all.filter(({ view }) => view.boards.length > 0);
-      for (const { past } of readable) if (past.isLoaded) past.catchUp();
-      if (readable.some(({ past }) => !past.isLoaded))
-        this.historyTimer ??= setTimeout(() => this.loadHistory(), HISTORY_DELAY_MS);
+      for (const { past } of readable) past.catchUp();
       const screen = screenAt(projects, page.place, this.absence.since);
       const { focused, active } = vscode.window.state;
       if (screen.overview?.away && focused && active) this.absence.seen();
       const patch = diff(page.screen, screen);
       page.screen = screen;
       if (patch) this.send({ type: "screen", patch });
+      for (const project of readable) void this.loadHistory(project);
     } catch (error) {
       // The journal changed under the views. Its next read reports any damage.
       logRefusal(Refusal.from(error));
     }
   }
 
-  private loadHistory(): void {
+  /** The rest of the board is drawn meanwhile. */
+  private async loadHistory({ past }: Project): Promise<void> {
     try {
-      for (const { past, view } of this.projects.all) if (view.boards.length > 0) past.catchUp();
-      this.draw();
+      if (await past.load()) this.draw();
     } catch (error) {
       logRefusal(Refusal.from(error));
     }
-    this.historyTimer = undefined;
   }
 
   private send(message: ToPage): void {

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, watch } from "node:fs";
 import * as vscode from "vscode";
 import type { BoardView } from "../kernel/views/board";
 import { Workspace } from "../store/workspace";
@@ -14,6 +14,7 @@ export interface ProjectGoal extends BoardView {
 /** Every folder of a single- or multi-root workspace. Folders inside one LoopX workspace share it. */
 export class Projects implements vscode.Disposable {
   all: readonly Project[] = [];
+  private hints: readonly vscode.Disposable[] = [];
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly folderWatch = vscode.workspace.onDidChangeWorkspaceFolders(() =>
@@ -37,11 +38,11 @@ export class Projects implements vscode.Disposable {
 
   dispose(): void {
     clearInterval(this.timer);
-    for (const each of [...this.all, this.folderWatch, this.changed]) each.dispose();
+    for (const each of [...this.all, ...this.hints, this.folderWatch, this.changed]) each.dispose();
   }
 
   private discover(): void {
-    for (const project of this.all) project.dispose();
+    for (const each of [...this.all, ...this.hints]) each.dispose();
     const byRoot = new Map<string, Project>();
     for (const folder of vscode.workspace.workspaceFolders ?? []) {
       const path = folder.uri.fsPath;
@@ -51,6 +52,18 @@ export class Projects implements vscode.Disposable {
       byRoot.set(workspace.root, new Project(folder, workspace, () => this.changed.fire()));
     }
     this.all = [...byRoot.values()];
+    this.hints = this.all.flatMap(hurryOnWrite);
     this.changed.fire();
+  }
+}
+
+/** The project's own polling misses nothing. Where the system sends change events, they come sooner. */
+function hurryOnWrite(project: Project): vscode.Disposable[] {
+  try {
+    const watcher = watch(project.workspace.journal.path, () => project.refresh());
+    watcher.on("error", () => watcher.close());
+    return [new vscode.Disposable(() => watcher.close())];
+  } catch {
+    return [];
   }
 }

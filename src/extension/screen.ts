@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
 import { currentAllowances } from "../kernel/allowances";
+import { MINUTE_MS } from "../kernel/duration";
 import { getGoal } from "../kernel/state";
 import { oneLine } from "../kernel/text";
 import { appointmentsOf, needsOf, sharedAppointments } from "../kernel/views/agenda";
+import type { Chronicle } from "../kernel/views/chronicle";
 import { columnsOf } from "../kernel/views/columns";
 import { detailOf, type Sources } from "../kernel/views/detail";
 import { digestOf, sumOfCosts } from "../kernel/views/digest";
@@ -74,17 +76,26 @@ function goalParts(picked: ProjectGoal, place: Place): Pick<Screen, keyof typeof
   };
 }
 
+/** A trajectory goes over the whole history, so it is made anew only each commit or minute. */
+const trajectories = new WeakMap<Chronicle, { key: string; trajectory: Screen["trajectory"] }>();
+
 function trajectoryAt(
   { context, chronicle }: Sources,
   goalId: string,
   { range }: Place,
 ): Screen["trajectory"] {
+  const { seq } = context.state;
+  const key = JSON.stringify([goalId, range, seq, Math.ceil(context.now / MINUTE_MS)]);
+  const known = trajectories.get(chronicle);
+  if (known?.key === key) return known.trajectory;
   const view = trajectoryOf(context, chronicle, getGoal(context.state, goalId), range);
   const [from, to] = [view.from, view.to].map((at) => new Date(at).toISOString());
   const activity = chronicle.history.entries.filter(
     ({ goal_id, at }) => goal_id === goalId && at && from && to && from <= at && at <= to,
   );
-  return { ...view, activity: activity.slice(-MAX_ACTIVITY_ROWS).reverse() };
+  const trajectory = { ...view, activity: activity.slice(-MAX_ACTIVITY_ROWS).reverse() };
+  trajectories.set(chronicle, { key, trajectory });
+  return trajectory;
 }
 
 function settingsOf({ context: { state, machine, now } }: Sources, goalId: string): Settings {

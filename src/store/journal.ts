@@ -79,11 +79,17 @@ export class Journal {
     return this.catchUp({});
   }
 
-  /** Visits the events after `from`. Null, with none visited, if that commit is no longer there. */
-  follow(from: Cursor, visit: NonNullable<Visitor["event"]>): Cursor | null {
-    return this.reading((fd, marker) =>
-      isAtItsOffset(fd, from) ? readOn(fd, from, marker, { event: visit }) : null,
-    );
+  /**
+   * Visits the events after `from`, in as many whole commits as fit `maxBytes`. Null, with none
+   * visited, if that commit is no longer there.
+   */
+  follow(from: Cursor, event: NonNullable<Visitor["event"]>, maxBytes = Infinity): Cursor | null {
+    return this.reading((fd, marker) => {
+      if (!isAtItsOffset(fd, from)) return null;
+      const end = from.lineEnd + maxBytes;
+      if (fd === null || fstatSync(fd).size <= end) return readOn(fd, from, marker, { event });
+      return followChain(from, readRange(fd, from.lineEnd, end), null, { event });
+    });
   }
 
   /** Commits what `propose` makes of the latest state, asking again if another writer wins. */

@@ -99,12 +99,14 @@ export function GateAnswer({
           value={typed}
           onInput={({ currentTarget }) => setAnswer({ ...answer, typed: currentTarget.value })}
         />
-        <Button
-          primary
-          label="Approve"
-          onClick={() => run(goal, "approve", { gate_id, choice, note })}
-        />
-        <Button label="Reject" onClick={() => run(goal, "reject", { gate_id, note })} />
+        <div class="buttons">
+          <Button
+            primary
+            label="Approve"
+            onClick={() => run(goal, "approve", { gate_id, choice, note })}
+          />
+          <Button label="Reject" onClick={() => run(goal, "reject", { gate_id, note })} />
+        </div>
       </div>
     </fieldset>
   );

@@ -72,7 +72,7 @@ export function quotaForm({ quota }: GoalScreen): FormSpec {
       ceiling("minutes", "Minutes", quota.spent_minutes, true),
       ceiling("tokens", "Tokens", quota.spent_tokens, true),
       ceiling("usd", "Dollars (API-equivalent)", quota.spent_usd, true),
-      { key: "window_hours", label: "In any so many hours", kind: "number", half: true },
+      { key: "window_hours", label: "Rolling window, in hours", kind: "number", half: true },
     ],
     current: {
       turns: quota.allowed_turns,

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { OfGoal, Overview } from "../../src/extension/protocol";
 import { count } from "../../src/kernel/text";
-import type { DigestView } from "../../src/kernel/views/digest";
+import type { DigestView, Highlight } from "../../src/kernel/views/digest";
 import { Clipped, Icon, IconButton, Loading, Row, Section, When } from "../controls";
 import { editor } from "../editor";
 import { compact, dateAndTime, dollars, minutes } from "../format";
@@ -9,6 +9,11 @@ import { useGoalNames } from "../navigation";
 import { useSession } from "../session";
 
 const TITLE = "While you were away";
+const ICONS: Partial<Record<Highlight["kind"], { name: string; tone?: string }>> = {
+  verified: { name: "verified-filled", tone: "good" },
+  claimed: { name: "unverified" },
+  trigger: { name: "zap", tone: "attention" },
+};
 
 export function Digest({ away }: Pick<Overview, "away">): JSX.Element {
   if (!away)
@@ -94,11 +99,7 @@ function GoalDigest({ digest }: { digest: OfGoal<DigestView> }): JSX.Element {
       <ul>
         {highlights.map(({ kind, id, text, from }) => (
           <Row onClick={() => open(goal, id)} key={id}>
-            {kind === "trigger" ? (
-              <Icon name="zap" tone="attention" />
-            ) : (
-              <Icon name={kind === "finish" ? "pass-filled" : "check"} tone="good" />
-            )}
+            <Icon {...(ICONS[kind] ?? { name: "pass-filled", tone: "good" })} />
             <Clipped value={text} />
             <When at={from} />
           </Row>

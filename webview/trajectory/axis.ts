@@ -1,5 +1,5 @@
 import { HOUR_MS, MINUTE_MS } from "../../src/kernel/duration";
-import type { Span } from "../../src/kernel/views/trajectory";
+import type { LaneView, Span } from "../../src/kernel/views/trajectory";
 
 const MOST_TICKS = 8;
 const STEPS_MS = [
@@ -12,6 +12,34 @@ const TIME = new Intl.DateTimeFormat(undefined, { hour: "numeric", minute: "2-di
 /** How far along the span a time lies, from 0 to 100. */
 export function percentOf({ from, to }: Span, at: number): number {
   return Math.min(100, Math.max(0, (100 * (at - from)) / (to - from)));
+}
+
+const LEAST_WIDTH = 0.55;
+
+/**
+ * Where a lane's marks go, in percent. Over days, turns that are minutes apart would hide each
+ * other, so an agent's stand side by side, as near to their times as they can.
+ */
+export function boxesOf(
+  span: Span,
+  { marks, is_agent }: LaneView,
+): { left: number; width: number }[] {
+  const boxes = marks.map(({ from, to }) => {
+    const left = percentOf(span, from);
+    return { left, width: Math.max(LEAST_WIDTH, percentOf(span, to) - left) };
+  });
+  if (!is_agent) return boxes;
+  let edge = 0;
+  for (const box of boxes) {
+    box.left = Math.max(box.left, edge);
+    edge = box.left + Math.min(box.width, LEAST_WIDTH);
+  }
+  edge = 100 + LEAST_WIDTH;
+  for (const box of boxes.toReversed()) {
+    box.left = Math.max(0, Math.min(box.left, edge - LEAST_WIDTH));
+    edge = box.left;
+  }
+  return boxes;
 }
 
 /** Round times on the local clock. */

@@ -57,8 +57,13 @@ export function Plot({
         ) : (
           <Clipped value={title} />
         )}
-        <strong>{format(value)}</strong>
       </figcaption>
+      <p class="reading">
+        <strong>{format(value)}</strong>
+        <span class="when">
+          {pointed ? dateAndTime(at) : limit && `${limit.name} ${format(limit.value)}`}
+        </span>
+      </p>
       <svg
         viewBox="0 0 100 100"
         preserveAspectRatio="none"
@@ -72,14 +77,6 @@ export function Plot({
         {pointed && <path class="floor" d={`M${percentOf(span, at)} 0V100`} />}
         <path class="line" d={points.join("") + (stepped ? "H100" : "")} />
       </svg>
-      <p class="scale">
-        <span>{pointed ? dateAndTime(at) : `${format(low)} to ${format(high)}`}</span>
-        {limit && (
-          <span>
-            <i class="swatch limit" /> {limit.name} {format(limit.value)}
-          </span>
-        )}
-      </p>
     </figure>
   );
 }

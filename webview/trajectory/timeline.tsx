@@ -12,7 +12,7 @@ import { Clipped } from "../controls";
 import { dateAndTime } from "../format";
 import { step } from "../keys";
 import { useSession } from "../session";
-import { percentOf, ticksOf } from "./axis";
+import { boxesOf, percentOf, ticksOf } from "./axis";
 
 const LEGEND: Partial<Record<MarkTone, string>> = {
   completed: "Completed a todo",
@@ -23,6 +23,7 @@ const LEGEND: Partial<Record<MarkTone, string>> = {
 };
 
 export function Timeline({ goal, view }: { goal: GoalKey; view: TrajectoryView }): JSX.Element {
+  const { go } = useSession();
   const ticks = ticksOf(view).map(({ at, label }) => ({
     label,
     at,
@@ -31,10 +32,17 @@ export function Timeline({ goal, view }: { goal: GoalKey; view: TrajectoryView }
   return (
     <section class="timeline" aria-label="Timeline">
       <div class="track axis">
-        {ticks.map(({ at, label, left }) => (
-          <span class="tick" style={{ left }} key={at}>
+        {ticks.map(({ at, label, left }, index) => (
+          <button
+            type="button"
+            class="tick"
+            style={{ left }}
+            title="Zoom in"
+            onClick={() => go({ range: { from: at, to: ticks[index + 1]?.at ?? view.to } })}
+            key={at}
+          >
             {label}
-          </span>
+          </button>
         ))}
       </div>
       <div class="lanes">
@@ -60,6 +68,7 @@ export function Timeline({ goal, view }: { goal: GoalKey; view: TrajectoryView }
 
 function Lane({ goal, lane, span }: { goal: GoalKey; lane: LaneView; span: Span }): JSX.Element {
   const { open, go, place } = useSession();
+  const boxes = boxesOf(span, lane);
   const choose = ({ id, from, to }: MarkView): void =>
     id === null ? go({ range: { from, to } }) : open(goal, id);
   const onKeyDown = (event: KeyboardEvent & { currentTarget: Element }): void => {
@@ -76,12 +85,12 @@ function Lane({ goal, lane, span }: { goal: GoalKey; lane: LaneView; span: Span 
       <div class="track" role="toolbar" aria-label={visible(lane.name)} onKeyDown={onKeyDown}>
         {lane.marks.map((mark, index) => {
           const label = `${visible(mark.label)} (${dateAndTime(mark.from)})`;
-          const left = percentOf(span, mark.from);
+          const { left, width } = boxes[index] ?? { left: 0, width: 0 };
           return (
             <button
               type="button"
               class={`mark ${mark.tone}${mark.id !== null && mark.id === place.detail ? " selected" : ""}`}
-              style={{ left: `${left}%`, width: `${percentOf(span, mark.to) - left}%` }}
+              style={{ left: `${left}%`, width: `${width}%` }}
               // One stop for each lane; the arrows go along it.
               tabIndex={index === lane.marks.length - 1 ? 0 : -1}
               title={label}

@@ -1,4 +1,4 @@
-import type { Context, Goal } from "../model";
+import type { Context, Goal, Todo } from "../model";
 import { comesBefore } from "../rules/should-run";
 import { isClosed, ofGoal } from "../state";
 import { type GoalView, goalView } from "./goal";
@@ -6,7 +6,7 @@ import { type TodoView, todoView } from "./todo";
 
 export interface BoardView {
   readonly goal: GoalView;
-  /** Unclosed todos in the order they would run, then closed ones, newest first. */
+  /** Unclosed todos in the order they would run, then done ones, latest first, then dropped ones. */
   readonly todos: readonly TodoView[];
   /** How many gates, alerts and todos wait for the owner. */
   readonly needs_you: number;
@@ -18,7 +18,13 @@ export function boardView(context: Context, goal: Goal): BoardView {
   const open = all
     .filter((todo) => !isClosed(todo))
     .sort((a, b) => Number(comesBefore(b, a, now)) - Number(comesBefore(a, b, now)));
-  const todos = [...open, ...all.filter(isClosed).reverse()].map((todo) => todoView(context, todo));
+  // Evidence is numbered in the order it was added.
+  const closedAs = ({ evidence }: Todo): number => Number(evidence?.id.slice(1) ?? 0);
+  const closed = all
+    .filter(isClosed)
+    .reverse()
+    .sort((a, b) => closedAs(b) - closedAs(a));
+  const todos = [...open, ...closed].map((todo) => todoView(context, todo));
   const view = goalView(context, goal);
   const withOwner = todos.filter(({ column }) => column === "needs_you").length;
   return { goal: view, todos, needs_you: view.gates.length + view.alerts.length + withOwner };

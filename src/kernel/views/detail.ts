@@ -109,8 +109,9 @@ function todoDetail(
   const { turnIds, handoffs } = chronicle.pastOf(todo.id);
   const stale = staleFiles(todo, chronicle, changedSince);
   const card = cardView(todoView(context, todo), () => stale.length > 0);
-  const dependents = ofGoal(state.todos, goal.id).filter(({ after }) =>
-    dependenciesOf(state, after).some(({ id }) => id === todo.id),
+  const dependents = ofGoal(state.todos, goal.id).filter(
+    ({ after, successors }) =>
+      !successors && dependenciesOf(state, after).some(({ id }) => id === todo.id),
   );
   const subject = { kind: "todo", todoId: todo.id } as const;
   return {

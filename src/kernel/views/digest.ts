@@ -13,6 +13,11 @@ export interface CostView {
   readonly turns_with_unknown_usd: number;
 }
 
+export interface Highlight extends Pick<Happening, "id" | "text" | "from"> {
+  /** A completion's kind is that of its evidence. */
+  readonly kind: Happening["kind"] | "verified" | "claimed";
+}
+
 export interface DigestView {
   readonly cost: CostView;
   readonly verified: number;
@@ -20,7 +25,7 @@ export interface DigestView {
   readonly triggers: number;
   readonly replans: number;
   /** The latest completions, triggers and finishes, newest first. */
-  readonly highlights: readonly Pick<Happening, "kind" | "id" | "text" | "from">[];
+  readonly highlights: readonly Highlight[];
 }
 
 const HIGHLIGHTS = 3;
@@ -50,7 +55,12 @@ export function digestOf(
       .sort((a, b) => a.from - b.from)
       .slice(-HIGHLIGHTS)
       .reverse()
-      .map(({ kind, id, text, from }) => ({ kind, id, text: oneLine(text), from })),
+      .map(({ kind, id, text, from }) => ({
+        kind: state.todos.get(id)?.evidence?.kind ?? kind,
+        id,
+        text: oneLine(text),
+        from,
+      })),
   };
 }
 

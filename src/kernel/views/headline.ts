@@ -84,7 +84,6 @@ function waiting({ goal }: BoardView, autopilot: AutopilotStatus): Headline {
     const sentence = `${turn.agent_id} is working on ${subjectOf(turn)} by itself.`;
     return { status: "running", sentence, remedy: "pause" };
   }
-  if (code === "tree_busy") return { status, sentence: reason, remedy: "stop" };
   if (autopilot === "on") return { status, sentence: reason, remedy: "pause" };
   if (code === "check_due" || code === "acceptance_due")
     return { status, sentence: reason, remedy: "runChecks" };

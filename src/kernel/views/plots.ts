@@ -65,7 +65,7 @@ function spendingPlots(chronicle: Chronicle, { id, quota }: Goal, span: Span): P
     },
     {
       ...PLAIN,
-      title: "Dollars (API-equivalent)",
+      title: "Cost, API-equivalent",
       unit: "usd",
       samples: runningTotal(reported("usd"), span),
     },

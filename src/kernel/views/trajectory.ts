@@ -37,7 +37,7 @@ export interface TrajectoryView extends Span {
 /** The last so many hours, a fixed span, or with null the goal's whole life. */
 export type Range = number | Span | null;
 
-const MAX_MARKS_IN_LANE = 200;
+const MAX_MARKS_IN_LANE = 120;
 const SHARED_LANES = { gate: "Gates", wait: "Waits", trigger: "Monitors", replan: "Replans" };
 
 export function trajectoryOf(

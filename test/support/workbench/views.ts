@@ -28,6 +28,12 @@ export function views(page: Page) {
 
     column,
 
+    /** Clicks one of the board's tabs. */
+    turnTo: (title: string) =>
+      webview().getByRole("navigation").getByRole("button", { name: title }).click(),
+
+    sidePanel: () => webview().getByRole("complementary"),
+
     /** A card of the board by its id, in any column unless one is named. */
     card: (id: string, inColumn?: string) =>
       (inColumn ? column(inColumn) : webview()).getByRole("article", { name: id, exact: true }),
