@@ -35,6 +35,11 @@ export function GoalHeader({ goal }: { goal: GoalScreen }): JSX.Element | null {
           {(autopilot === "on" || (isActive && headline.remedy !== "startAutopilot")) && (
             <AutopilotButton goal={goal.key} isOn={autopilot === "on"} />
           )}
+          <IconButton
+            icon="diff-multiple"
+            label="Show All Changes"
+            onClick={() => run(goal.key, "showChanges")}
+          />
           {isActive && headline.remedy !== "pause" && (
             <IconButton icon="debug-pause" label="Pause" onClick={() => run(goal.key, "pause")} />
           )}
@@ -50,7 +55,7 @@ export function GoalHeader({ goal }: { goal: GoalScreen }): JSX.Element | null {
 }
 
 function Gauges({
-  goal: { acceptance, quota, done_todos, open_todos },
+  goal: { branch, acceptance, quota, done_todos, open_todos },
 }: {
   goal: GoalScreen;
 }): JSX.Element {
@@ -69,6 +74,12 @@ function Gauges({
           ? ` · ${quota.turns_with_unknown_usd > 0 ? "at least " : ""}${dollars(quota.spent_usd)} API-equivalent`
           : ""}
       </li>
+      {branch && (
+        <li>
+          <Icon name="git-branch" />
+          <Clipped value={branch.name} />
+        </li>
+      )}
       {acceptance.length === 0 && <li>Done when you sign it off</li>}
       {acceptance.map(({ text, status }, index) => {
         const [icon, tone, says] = CRITERIA[status];

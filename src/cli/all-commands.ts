@@ -1,4 +1,5 @@
 import { changeCommands } from "./commands/changes";
+import { dashboardCommands } from "./commands/dashboard";
 import { gateCommands } from "./commands/gates";
 import { goalCommands } from "./commands/goals";
 import { healthCommands } from "./commands/health";
@@ -14,6 +15,7 @@ import { runProgram } from "./program";
 const commands = [
   ...workspaceCommands,
   ...healthCommands,
+  ...dashboardCommands,
   ...goalCommands,
   ...todoCommands,
   ...gateCommands,

@@ -17,6 +17,7 @@ import { onThisRuntime } from "../machine/bundle";
 import { type Flight, runAutopilot } from "../runner/autopilot";
 import type { Host } from "../runner/host";
 import { keepAwake } from "../runner/keep-awake";
+import { notifyDuring } from "../runner/notify";
 import { branchForParallel } from "../runner/own-branch";
 import { runOnce, type TurnOptions } from "../runner/turn";
 import { alertGivenUp, requireHarnesses } from "../runner/unattended";
@@ -71,14 +72,17 @@ export async function launch(call: Call): Promise<Reply> {
     limitMs: input.timeout,
     parallel: (input.parallel ?? 1) > 1,
   };
-  if (!input.loop) return oneTurn(call, host, options);
+  const notifying = (work: () => Promise<Reply>): Promise<Reply> =>
+    notifyDuring(host, call.workspace(), work);
+  if (!input.loop) return notifying(() => oneTurn(call, host, options));
   if (options.parallel)
     await branchForParallel(host, goalId, { actor: call.actor, signal: interruption() });
   const plans = outlook(call.context(), goalId);
   if (options.parallel)
     plans.push(`Up to ${input.parallel} turns run at once, each in its own worktree.`);
   if (input.stop_by) plans.push(`It stops by ${localTime(isoTime(input.stop_by))}.`);
-  if (!input.detach) return autopilot(call, withTimes(host), options, input, plans);
+  if (!input.detach)
+    return notifying(() => autopilot(call, withTimes(host), options, input, plans));
   await requireHarnesses(host, options);
   return detach(call, plans);
 }

@@ -145,7 +145,11 @@ export class Board implements vscode.Disposable {
       const patch = diff(page.screen, screen);
       page.screen = screen;
       if (patch) this.send({ type: "screen", patch });
-      for (const project of readable) void this.loadHistory(project);
+      for (const project of readable) {
+        void this.loadHistory(project);
+        // Git runs what a repository's own settings tell it to.
+        if (screen.trusted) void project.drift.update();
+      }
     } catch (error) {
       // The journal changed under the views. Its next read reports any damage.
       logRefusal(Refusal.from(error));

@@ -16,8 +16,6 @@ const targetSchema = z.object({
   todo_id: text,
   gate_id: text,
   turn_id: text,
-  /** The todo that a moved one goes in front of. */
-  before: text,
   note_id: text,
   alert_id: text,
   monitor_id: text,

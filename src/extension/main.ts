@@ -9,10 +9,12 @@ import { goalCommands } from "./commands/goals";
 import { healthCommands } from "./commands/health";
 import { noteCommands } from "./commands/notes";
 import { notifyCommands } from "./commands/notify";
+import { reviewCommands } from "./commands/review";
 import { runCommands } from "./commands/run";
 import { todoCommands } from "./commands/todos";
 import { viewCommands } from "./commands/views";
 import { answerDashboard } from "./dashboard";
+import { serveCheckpoints } from "./diffs";
 import { outputChannel } from "./log";
 import { announceNews } from "./news";
 import { PacketDocuments } from "./packets";
@@ -37,10 +39,12 @@ export function activate(context: vscode.ExtensionContext): void {
     ...gateCommands,
     ...noteCommands,
     ...notifyCommands,
+    ...reviewCommands,
     ...runCommands,
     ...healthCommands(own),
     ...viewCommands(board, packets),
   });
+  own(serveCheckpoints(projects));
   own(showTree(projects));
   own(showQuota(projects));
   own(announceNews(projects));

@@ -9,6 +9,7 @@ import { type AutopilotStatus, autopilotStatus } from "../kernel/views/goal";
 import { type LocalHost, localHost } from "../runner/local-host";
 import { perform } from "../runner/perform";
 import type { Workspace } from "../store/workspace";
+import { Drift } from "./drift";
 import { logLine } from "./log";
 import { Past } from "./past";
 
@@ -25,6 +26,7 @@ export interface ProjectView {
 export class Project {
   view: ProjectView;
   readonly past: Past;
+  readonly drift: Drift;
   readonly host: LocalHost;
   readonly dispose: () => void;
   private viewText = "";
@@ -35,6 +37,7 @@ export class Project {
     private readonly onChange: () => void,
   ) {
     this.host = localHost(workspace, (_tone, text) => logLine(text));
+    this.drift = new Drift(this.host);
     this.past = new Past(workspace);
     this.view = this.read();
     this.dispose = workspace.watch(() => this.refresh());

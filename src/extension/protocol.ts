@@ -105,6 +105,7 @@ const BOARD_COMMANDS = [
     "runChecks",
   ],
   ...["claim", "release", "complete", "handOff", "defer", "reopen", "cancel"],
+  ...["showChanges", "revertTurn", "sendBack", "useOwnBranch", "openWorktree", "mergeGoal"],
   ...["approve", "reject", "dismissAlert", "removeMonitor", "editNote"],
   ...[
     "showLog",
@@ -148,7 +149,8 @@ export const fromPage = z.discriminatedUnion("type", [
     ...request,
     todo_id: z.string(),
     column: z.enum(COLUMN_ORDER),
-    before: text,
+    /** The card above where it was dropped. */
+    after: text,
   }),
   z.object({
     type: z.literal("submit"),

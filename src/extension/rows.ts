@@ -118,7 +118,12 @@ function goalRow(picked: ProjectGoal, place: string): Row {
       .join(" · "),
     tooltip: [next.reason, `${count(goal.open_todos, "todo")} open`],
     icon: goal.status === "active" ? ["target"] : DECISION_ICONS[goal.status],
-    offers: ["goal", goal.status, running ? "stop" : "runTurn"],
+    offers: [
+      "goal",
+      goal.status,
+      running ? "stop" : "runTurn",
+      goal.branch ? "onBranch" : "inCheckout",
+    ],
     expanded: goal.status !== "done",
     children: [
       // A gate's own row says it better.
@@ -166,20 +171,23 @@ function todoRow(target: Target, todo: TodoView): Row {
         evidence && `Evidence (${evidence.kind}): ${evidence.text}`,
       ],
       icon: evidence ? proof : COLUMN_ICONS[todo.column],
-      offers: ["todo", ...todo.actions],
+      offers: ["todo", ...todo.actions, ...(evidence ? ["sendBack"] : [])],
       children: todo.notes.map((note) => noteRow(target, note)),
     },
   );
 }
 
-function gateRow(target: Target, { gate_id, question, details, options }: GateView): Row {
+function gateRow(target: Target, { gate_id, question, details, options, diff }: GateView): Row {
   const look = {
     key: gate_id,
     title: question,
     description: gate_id,
     tooltip: [...details, ...options.map((option) => `• ${option}`)],
   };
-  return row({ ...target, gate_id }, { ...look, icon: ["question", ATTENTION], offers: ["gate"] });
+  return row(
+    { ...target, gate_id },
+    { ...look, icon: ["question", ATTENTION], offers: diff ? ["gate", "diff"] : ["gate"] },
+  );
 }
 
 function alertRow(target: Target, { alert_id, text }: AlertView): Row {

@@ -60,7 +60,7 @@ function goalParts(picked: ProjectGoal, place: Place): Pick<Screen, keyof typeof
   const { chronicle, isLoaded } = project.past;
   const context = project.context();
   const goal = getGoal(context.state, picked.goal.goal_id);
-  const sources: Sources = { context, chronicle, changedSince: () => null };
+  const sources: Sources = { context, chronicle, changedSince: project.drift.of(goal) };
   const isStale = (todoId: string): boolean => {
     const todo = context.state.todos.get(todoId);
     return todo !== undefined && staleFiles(todo, chronicle, sources.changedSince).length > 0;

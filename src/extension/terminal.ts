@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { getGoal } from "../kernel/state";
 import { HARNESS_VARIABLES } from "../machine/actor";
 import { onThisRuntime } from "../machine/bundle";
 import { probesDue } from "../runner/probes";
@@ -67,9 +68,15 @@ export async function runInTerminal(
   }
 }
 
-/** After the owner's own action, runs the checks and acceptance that it has made due. */
+/** After the owner's own action, runs the checks, merges and actions that it has made due. */
 export async function runDueChecks(project: Project, goalId: string): Promise<void> {
   const due = probesDue(project.host, goalId).some(({ kind }) => kind !== "poll");
-  if (due && project.view.autopilot !== "on")
-    await runInTerminal(project, "checks", ["tick", "--goal-id", goalId]);
+  const { state, machine } = project.context();
+  const isServed =
+    getGoal(state, goalId).status === "active" &&
+    [...state.autopilots.values()].some(
+      (autopilot) =>
+        (autopilot.goalId ?? goalId) === goalId && machine.liveness(autopilot.runner) === "alive",
+    );
+  if (due && !isServed) await runInTerminal(project, "checks", ["tick", "--goal-id", goalId]);
 }

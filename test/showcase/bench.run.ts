@@ -3,16 +3,18 @@ import { cpus, loadavg } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { shareWorkbench } from "../support/editor-project";
+import { largeHistory } from "../support/large-history";
 import { dist } from "../support/project";
 import { storeCommits } from "../support/stored-commits";
-import { largeHistory, TODOS, TURNS } from "./large-history";
 
+const TODOS = 5000;
+const TURNS = 10_000;
 const OPENINGS = 7;
 const WRITES = 15;
 const LIMITS = { usableMs: 500, writeMs: 300, scriptKb: 200 };
 
 const editor = shareWorkbench(async (project) => {
-  await storeCommits(project, largeHistory(Date.now()));
+  await storeCommits(project, largeHistory({ todos: TODOS, turns: TURNS, now: Date.now() }));
   await project.ok("note", "This write makes a snapshot, as any real workspace has.");
   return undefined;
 });

@@ -14,6 +14,11 @@ interface CardProps {
   children: ComponentChildren;
 }
 
+let dragged: string | null = null;
+
+/** A browser tells what is being dragged only on the drop. */
+export const draggedId = (): string | null => dragged;
+
 /** A click or Enter opens its details. */
 export function Card({
   goal,
@@ -53,6 +58,7 @@ export function Card({
       draggable={drags !== undefined}
       onDragStart={({ dataTransfer }) => {
         clearRefusal();
+        dragged = id;
         if (drags) dataTransfer?.setData(drags, id);
       }}
       onClick={onClick}

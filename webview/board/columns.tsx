@@ -6,6 +6,7 @@ import type { Column } from "../../src/kernel/views/todo";
 import { Button } from "../controls";
 import { drop } from "../editor";
 import { useSession } from "../session";
+import { draggedId } from "./card";
 import { AlertCard, GateCard, MonitorCard, TurnCard } from "./goal-cards";
 import { COLUMN_TITLES, type Lift, useKeyboardMoves } from "./moving";
 import { TODO_DRAG_TYPE, TodoCard } from "./todo-card";
@@ -59,11 +60,11 @@ function otherCards(
     .map((turn) => <TurnCard goal={key} turn={turn} key={turn.turn_id} />);
 }
 
-/** The todo that a drop at this height would go in front of. */
-function todoBelow(lane: Element, y: number): HTMLElement | undefined {
-  return [...lane.querySelectorAll<HTMLElement>(".card.todo")].find((card) => {
+/** The todo that a drop at this height would come after. */
+function todoAbove(lane: Element, y: number): HTMLElement | undefined {
+  return [...lane.querySelectorAll<HTMLElement>(".card.todo")].findLast((card) => {
     const { top, height } = card.getBoundingClientRect();
-    return y < top + height / 2;
+    return y > top + height / 2;
   });
 }
 
@@ -78,12 +79,19 @@ function Lane({
 }): JSX.Element {
   const { place, go } = useSession();
   const { column, total, cards } = view;
-  const [hover, setHover] = useState<{ before: string | undefined } | null>(null);
+  const [hover, setHover] = useState<{ after: string | undefined } | null>(null);
   const isNarrowed = place.query.trim() !== "" || place.filter !== "all";
   const others = otherCards(goal, column, isNarrowed);
   const size = total + others.length;
-  const beforeAt = (event: DragEvent & { currentTarget: Element }): string | undefined =>
-    todoBelow(event.currentTarget, event.clientY)?.dataset.card;
+  const cardAbove = (event: DragEvent & { currentTarget: Element }): string | undefined =>
+    todoAbove(event.currentTarget, event.clientY)?.dataset.card;
+  const slotAfter = (id: string | undefined): JSX.Element | null =>
+    hover &&
+    hover.after === id &&
+    cards.some(({ todo_id }) => todo_id === draggedId()) &&
+    column !== "done" ? (
+      <hr class="slot" key="slot" />
+    ) : null;
   const isTarget = hover !== null || lift?.over === column;
   return (
     <section
@@ -92,15 +100,15 @@ function Lane({
       onDragOver={(event) => {
         if (!event.dataTransfer?.types.includes(TODO_DRAG_TYPE)) return;
         event.preventDefault();
-        const before = beforeAt(event);
-        if (!hover || hover.before !== before) setHover({ before });
+        const after = cardAbove(event);
+        if (!hover || hover.after !== after) setHover({ after });
       }}
       onDragLeave={() => setHover(null)}
       onDrop={(event) => {
         event.preventDefault();
         setHover(null);
         const todo_id = event.dataTransfer?.getData(TODO_DRAG_TYPE) ?? "";
-        drop(goal.key, { todo_id, column, before: beforeAt(event) });
+        drop(goal.key, { todo_id, column, after: cardAbove(event) });
       }}
     >
       <h2>
@@ -109,14 +117,15 @@ function Lane({
       {column === "ready" && <QuickAdd goal={goal.key} />}
       <div class="cards">
         {others}
+        {slotAfter(undefined)}
         {cards.flatMap((todo) => [
-          column === "ready" && hover?.before === todo.todo_id && <hr class="slot" key="slot" />,
           <TodoCard
             goal={goal}
             todo={todo}
             lifted={lift?.todoId === todo.todo_id}
             key={todo.todo_id}
           />,
+          slotAfter(todo.todo_id),
         ])}
         {size === 0 && <p class="empty">{isNarrowed ? "Nothing matches." : EMPTY[column]}</p>}
         {total > cards.length && (

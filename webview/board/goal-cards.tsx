@@ -18,7 +18,8 @@ interface OfGoal {
   within?: string;
 }
 
-export function gateEffect({ blocks_goal, blocks }: GateView): string {
+export function gateEffect({ kind, blocks_goal, blocks }: GateView): string {
+  if (kind === "merge") return "Ready to merge";
   return blocks_goal
     ? "Holds up the goal"
     : blocks.length > 0
@@ -45,7 +46,11 @@ export function GateCard({ goal, gate, within }: OfGoal & { gate: GateView }): J
 }
 
 /** The owner approves a command by reading it, so none of this is clipped. */
-export function GateDetails({ gate: { details, commands } }: { gate: GateView }): JSX.Element {
+export function GateDetails({
+  gate: { details, commands, action },
+}: {
+  gate: GateView;
+}): JSX.Element {
   return (
     <>
       {details.length > 0 && (
@@ -56,6 +61,12 @@ export function GateDetails({ gate: { details, commands } }: { gate: GateView })
             </li>
           ))}
         </ul>
+      )}
+      {action && <p class="aside">Approving runs this once:</p>}
+      {action && (
+        <pre class="command">
+          <Text value={action} />
+        </pre>
       )}
       {commands.length > 0 && <p class="aside">Approving lets LoopX run:</p>}
       {commands.map((command) => (
@@ -80,6 +91,27 @@ export function GateAnswer({
   const note = typed.trim() || undefined;
   return (
     <fieldset class="answer" disabled={!useSession().screen.trusted}>
+      {gate.diff && (
+        <div class="buttons">
+          <Button
+            icon="diff-multiple"
+            label="Show Changes"
+            onClick={() => run(goal, "showChanges", { gate_id })}
+          />
+        </div>
+      )}
+      {gate.kind === "change" && (
+        <label class="option">
+          <input
+            type="checkbox"
+            checked={choice === "always"}
+            onChange={({ currentTarget }) =>
+              setAnswer({ ...answer, choice: currentTarget.checked ? "always" : undefined })
+            }
+          />
+          Stop asking about these paths
+        </label>
+      )}
       {options.map((option) => (
         <label class="option" key={option}>
           <input

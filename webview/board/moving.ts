@@ -37,6 +37,9 @@ export function useKeyboardMoves(
       focus(`[data-card="${moved.current}"]`);
   });
 
+  const columnOf = (id: string): ColumnView | undefined =>
+    columns.find(({ cards }) => cards.some(({ todo_id }) => todo_id === id));
+
   const carry = ({ todoId, over }: Lift, key: string): void => {
     const next = COLUMN_ORDER[COLUMN_ORDER.indexOf(over) + (SIDEWAYS[key] ?? 0)] ?? over;
     setLift(key in SIDEWAYS ? { todoId, over: next } : null);
@@ -44,7 +47,8 @@ export function useKeyboardMoves(
     else if (key !== " " && key !== "Enter") announce(`Put ${todoId} back.`);
     else {
       announce(`Dropped ${todoId} on ${COLUMN_TITLES[over]}.`);
-      drop(goal, { todo_id: todoId, column: over });
+      // Dropping it where it came from must not reorder it.
+      if (columnOf(todoId)?.column !== over) drop(goal, { todo_id: todoId, column: over });
     }
   };
 
@@ -60,9 +64,7 @@ export function useKeyboardMoves(
       event.altKey
     )
       return;
-    const own = screen.trusted
-      ? columns.find(({ cards }) => cards.some(({ todo_id }) => todo_id === id))
-      : undefined;
+    const own = screen.trusted ? columnOf(id) : undefined;
     moved.current = id;
     if (lift) carry(lift, key);
     else if (key === " " && own) {
@@ -87,7 +89,7 @@ function reorder(
 ): void {
   const at = cards.findIndex((card) => card.todo_id === todo_id);
   if (!cards[at + by]) announce(`${todo_id} is already ${by < 0 ? "first" : "last"}.`);
-  else drop(goal, { todo_id, column, before: cards[by < 0 ? at - 1 : at + 2]?.todo_id });
+  else drop(goal, { todo_id, column, after: cards[by < 0 ? at - 2 : at + 1]?.todo_id });
 }
 
 function browse(key: string): boolean {

@@ -53,7 +53,12 @@ export function TodoCard({
       goal={goal.key}
       id={todo_id}
       look={`todo${dropped ? " dropped" : ""}${lifted ? " lifted" : ""}`}
-      menu={{ root: goal.root, goal_id: goal.goal_id, todo_id, loopxActions: actions.join(" ") }}
+      menu={{
+        root: goal.root,
+        goal_id: goal.goal_id,
+        todo_id,
+        loopxActions: [...actions, ...(proof ? ["sendBack"] : [])].join(" "),
+      }}
       drags={trusted && draft === undefined ? TODO_DRAG_TYPE : undefined}
       onEdit={edit}
     >

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { GoalScreen } from "../../src/extension/protocol";
 import { formatDuration } from "../../src/kernel/duration";
+import { CHECKOUT } from "../../src/kernel/model";
 import type { DetailView } from "../../src/kernel/views/detail";
 import { subjectOf } from "../../src/kernel/views/headline";
 import { GateAnswer, GateDetails, gateEffect, monitorState } from "../board/goal-cards";
@@ -30,6 +31,20 @@ export function TurnDetail({
         <Text value={`${words(outcome ?? "running")}: ${turn.agent_id} on ${subjectOf(turn)}`} />
       </h3>
       <div class="buttons">
+        {files && files.length > 0 && (
+          <Button
+            icon="diff-multiple"
+            label="Show Changes"
+            onClick={() => run(goal.key, "showChanges", { turn_id })}
+          />
+        )}
+        {files && files.length > 0 && !turn.reverted && (
+          <Button
+            icon="discard"
+            label="Revert"
+            onClick={() => run(goal.key, "revertTurn", { turn_id })}
+          />
+        )}
         {log !== null && (
           <Button
             harmless
@@ -45,6 +60,8 @@ export function TurnDetail({
           Took: turn.minutes !== null && minutes(turn.minutes),
           Tokens: outcome && (turn.tokens === null ? "Unknown" : compact(turn.tokens)),
           Cost: outcome && (turn.usd === null ? "Unknown" : `${dollars(turn.usd)} API-equivalent`),
+          Branch: turn.working_tree !== CHECKOUT && turn.working_tree,
+          Changes: turn.reverted && "Reverted",
           Denied: turn.denied.map(({ call, remedy }) => `${call}. ${remedy}`).join("\n"),
         }}
       />

@@ -6,6 +6,7 @@ import { ACTIONS, act } from "../board/actions";
 import { COLUMN_TITLES } from "../board/moving";
 import { Live, Proof } from "../board/todo-card";
 import { Button, Clipped, Output, Row, Section, Text, When } from "../controls";
+import { run } from "../editor";
 import { minutes, words } from "../format";
 import { useSession } from "../session";
 import { EvidenceList, Facts, Notes, TodoLinks, who } from "./parts";
@@ -31,6 +32,7 @@ export function TodoDetails({ goal, view }: { goal: GoalScreen; view: TodoDetail
           Priority: todo.priority,
           Check: todo.check ?? "None, so done is only a claim",
           Scope: todo.scope.join(", "),
+          "Unmerged on": todo.worktree,
           "Changed since": listSome(stale_files, 8),
         }}
       />
@@ -66,18 +68,31 @@ export function TodoDetails({ goal, view }: { goal: GoalScreen; view: TodoDetail
   );
 }
 
-function Actions({ goal, view: { todo } }: { goal: GoalScreen; view: TodoDetail }): JSX.Element {
+function Actions({
+  goal,
+  view: { todo, turns },
+}: {
+  goal: GoalScreen;
+  view: TodoDetail;
+}): JSX.Element {
   const session = useSession();
+  const { todo_id } = todo;
   return (
     <div class="buttons">
       {todo.actions.map((action) => (
         <Button
           primary={action === "runTurn"}
           label={ACTIONS[action][1]}
-          onClick={() => act(session, goal.key, todo.todo_id, action)}
+          onClick={() => act(session, goal.key, todo_id, action)}
           key={action}
         />
       ))}
+      {turns.some(({ changed_file_count }) => changed_file_count) && (
+        <Button label="Show Changes" onClick={() => run(goal.key, "showChanges", { todo_id })} />
+      )}
+      {todo.proof && (
+        <Button label="Send Back" onClick={() => run(goal.key, "sendBack", { todo_id })} />
+      )}
       {todo.actions.includes("editTodo") && (
         <>
           <Button label="Split" onClick={() => session.show("supersedeTodo")} />
@@ -107,7 +122,7 @@ function Turns({
               value={[
                 `${turn.turn_id} ${words(turn.outcome ?? "running")}`,
                 turn.agent_id,
-                turn.minutes && minutes(turn.minutes),
+                turn.reverted ? "reverted" : turn.minutes && minutes(turn.minutes),
               ]
                 .filter(Boolean)
                 .join(" · ")}

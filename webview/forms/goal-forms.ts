@@ -39,11 +39,38 @@ const AIMS: readonly Field[] = [
   { key: "protect", label: "Protected files", kind: "lines", example: "migrations/**", half: true },
 ];
 
+const SETUP: Field = {
+  key: "setup_command",
+  label: "Set-up command",
+  example: "npm ci",
+  removable: true,
+  hint: "Runs once in each new worktree.",
+};
+
+const PERMITTED: Field = {
+  key: "permitted",
+  label: "Paths that you no longer want to be asked about",
+  kind: "lines",
+};
+
 export const NEW_GOAL: FormSpec = {
   title: "New goal",
   operation: "addGoal",
   button: "Create Goal",
-  fields: [...AIMS, { key: "goal_id", label: "Id", example: "Made from the objective" }],
+  fields: [
+    ...AIMS,
+    {
+      key: "branch",
+      label: "Where agents work",
+      options: [
+        ["", "In this folder, beside you"],
+        ["head", "On its own branch, from HEAD"],
+        ["uncommitted", "On its own branch, with your uncommitted changes"],
+      ],
+    },
+    { ...SETUP, when: ({ branch }) => branch !== "" },
+    { key: "goal_id", label: "Id", example: "Made from the objective" },
+  ],
 };
 
 export function goalForm(goal: GoalScreen): FormSpec {
@@ -52,7 +79,13 @@ export function goalForm(goal: GoalScreen): FormSpec {
       .filter(({ command }) => (command !== null) === withCommand)
       .map(({ text }) => text);
   const current = { ...goal, accept_commands: criteria(true), accept: criteria(false) };
-  return { title: "Goal", operation: "editGoal", button: "Save Goal", fields: AIMS, current };
+  return {
+    title: "Goal",
+    operation: "editGoal",
+    button: "Save Goal",
+    fields: [...AIMS, PERMITTED, SETUP],
+    current,
+  };
 }
 
 export function quotaForm({ quota }: GoalScreen): FormSpec {

@@ -23,6 +23,7 @@ export function SettingsPage({ goal, settings }: Props): JSX.Element {
         <Section title="Goal">
           <Form goal={key} spec={goalForm(goal)} />
         </Section>
+        <Branch goal={goal} />
         <Section title="Quota">
           <Form goal={key} spec={quotaForm(goal)} />
         </Section>
@@ -55,6 +56,37 @@ export function SettingsPage({ goal, settings }: Props): JSX.Element {
         <AllowedCommands goal={goal} settings={settings} />
       </div>
     </div>
+  );
+}
+
+function Branch({ goal: { key, branch } }: Pick<Props, "goal">): JSX.Element {
+  return (
+    <Section title="Branch">
+      <Text
+        value={
+          branch
+            ? `Agents work on ${branch.name}, in a worktree. Your checkout stays yours.`
+            : "Agents work in this folder, beside you."
+        }
+      />
+      <div class="buttons">
+        {!branch && (
+          <Button
+            icon="git-branch"
+            label="Work on Its Own Branch"
+            onClick={() => run(key, "useOwnBranch")}
+          />
+        )}
+        {branch && <Button icon="git-merge" label="Merge" onClick={() => run(key, "mergeGoal")} />}
+        {branch && (
+          <Button
+            icon="folder-opened"
+            label="Open Worktree"
+            onClick={() => run(key, "openWorktree")}
+          />
+        )}
+      </div>
+    </Section>
   );
 }
 

@@ -111,6 +111,7 @@ const NEW_GATE: FormSpec = {
       hint: "Work waits until you answer it.",
     },
     { key: "options", label: "Choices", kind: "lines" },
+    { key: "action", label: "Command to run once you approve", example: "git push" },
     { key: "reminder", label: "Only a reminder, which holds up nothing", kind: "switch" },
     {
       key: "blocks",

@@ -11,7 +11,7 @@ import { showDiff } from "../diffs";
 import { goalsFor, pickGate, pickGoal, pickProject, pickTodo, targetOf } from "../pickers";
 import type { Project } from "../project";
 import type { Projects } from "../projects";
-import { ask, type Choice, confirm, nothingToPick, offer, pick } from "../prompts";
+import { ask, type Choice, confirm, nothingToPick, offer, pick, withProgress } from "../prompts";
 
 const FILES_IN_PREVIEW = 20;
 
@@ -77,20 +77,9 @@ export const reviewCommands: Record<string, Command> = {
     const from =
       BRANCH_STARTS.find(({ value }) => value === target.choice)?.value ??
       (await pick(title, BRANCH_STARTS, "Start from"));
-    const progress = {
-      location: vscode.ProgressLocation.Notification,
-      title: "Making the worktree",
-      cancellable: true,
-    };
-    const receipt = await vscode.window.withProgress(progress, (_progress, token) => {
-      const stopping = new AbortController();
-      token.onCancellationRequested(() => stopping.abort());
-      return putOnBranch(project.host, goal.goal_id, {
-        actor: OWNER,
-        from,
-        signal: stopping.signal,
-      });
-    });
+    const receipt = await withProgress("Making the worktree", (signal) =>
+      putOnBranch(project.host, goal.goal_id, { actor: OWNER, from, signal }),
+    );
     project.refresh();
     offer("info", `The goal now works on ${receipt.branch}.`, {
       "Open Worktree": ["loopx.openWorktree", targetOf(picked)],

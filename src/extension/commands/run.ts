@@ -1,3 +1,4 @@
+import * as vscode from "vscode";
 import { DEADLINE_RULE, parseDeadline } from "../../kernel/duration";
 import { isHarnessName } from "../../kernel/names";
 import * as operations from "../../kernel/operations";
@@ -107,7 +108,12 @@ async function startAutopilot(projects: Projects, target: Target): Promise<void>
     undecided.length > 0 ? await pickHarnesses("Start Autopilot", { failover: true }) : [];
   for (const goal of undecided) await saveHarnesses(goal, chosen);
   const permission = await permissionFlags([...chosen, ...goals.flatMap(harnessesOf)]);
-  const flags = await confirmStart(outlook(project.context(), undefined));
+  const parallel = vscode.workspace.getConfiguration("loopx", project.folder).get("parallel", 1);
+  const plans = outlook(project.context(), undefined);
+  if (parallel > 1)
+    plans.push(`Up to ${parallel} turns run at once, and each goal gets its own branch.`);
+  const flags = await confirmStart(plans);
+  if (parallel > 1) flags.push("--parallel", String(parallel));
   await runInTerminal(project, "autopilot", ["run", "--loop", ...permission, ...flags]);
 }
 

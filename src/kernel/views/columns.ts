@@ -1,3 +1,4 @@
+import type { Priority } from "../model";
 import type { Column, TodoView } from "./todo";
 
 export const COLUMN_ORDER = ["needs_you", "ready", "running", "waiting", "done"] as const;
@@ -76,4 +77,20 @@ export function standingText({ why, reserved_for }: TodoView): string | null {
     .replace(/^(claimed by|waits for) the owner/, "$1 you")
     .replace(/^waits for gate (\w+)/, "waits for your answer to $1");
   return phrase.charAt(0).toUpperCase() + phrase.slice(1);
+}
+
+/** How a todo gets to stand right after another of its column, or first. Null if it is there already. */
+export function reordering(
+  todos: readonly TodoView[],
+  moved: TodoView,
+  afterId: string | undefined,
+): { readonly before: string } | { readonly lastAt: Priority } | null {
+  const column = todos.filter((todo) => todo.column === moved.column);
+  const at = column.findIndex(({ todo_id }) => todo_id === afterId);
+  const [above, below] = [column[at], column[at + 1]];
+  if (moved.column === "done" || above === moved || below === moved) return null;
+  // Between two priorities it keeps its own if it can, and else takes that of the todo above.
+  if (below && (!above || [above.priority, moved.priority].includes(below.priority)))
+    return { before: below.todo_id };
+  return above ? { lastAt: above.priority } : null;
 }

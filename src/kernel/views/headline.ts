@@ -67,6 +67,8 @@ function ready({ goal: { next } }: BoardView, autopilot: AutopilotStatus): Headl
 }
 
 function asking({ goal: { next, gates }, todos }: BoardView): Headline {
+  if (next.reason_code === "branch_switched")
+    return { status: "needs_you", sentence: next.reason, remedy: "resume" };
   const gate = gates.find(({ gate_id }) => gate_id === next.gate_id);
   const todo = todos.find(({ column }) => column === "needs_you");
   const sentence = gate

@@ -1,5 +1,5 @@
-import picomatch from "picomatch/posix";
 import type { Todo } from "../model";
+import { matcherOf } from "../rules/protection";
 import type { Chronicle } from "./chronicle";
 
 /** The files that differ between a git tree and the work as it is now. Null if git cannot tell. */
@@ -12,19 +12,12 @@ export type ChangedSince = (tree: string) => readonly string[] | null;
 export function staleFiles(todo: Todo, chronicle: Chronicle, changedSince: ChangedSince): string[] {
   if (!todo.evidence) return [];
   const { files, closedSeq } = chronicle.pastOf(todo.id);
-  const isCovered = todo.scope.length > 0 ? inScope(todo.scope) : (file: string) => files.has(file);
+  const isCovered =
+    todo.scope.length > 0 ? matcherOf(todo.scope) : (file: string) => files.has(file);
   const known = todo.evidence.tree === null ? null : changedSince(todo.evidence.tree);
   if (known) return known.filter(isCovered);
   const candidates = todo.scope.length > 0 ? [...chronicle.changedSeq.keys()] : [...files];
   return candidates.filter(
     (file) => (chronicle.changedSeq.get(file) ?? 0) > closedSeq && isCovered(file),
   );
-}
-
-function inScope(scope: readonly string[]): (file: string) => boolean {
-  const matches = picomatch(
-    scope.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]),
-    { dot: true },
-  );
-  return (file) => matches(file);
 }

@@ -2,16 +2,18 @@ import { MINUTE_MS } from "../../src/kernel/duration";
 import type { Commit, Event } from "../../src/kernel/events";
 import { DEFAULT_SETTINGS } from "../../src/kernel/limits";
 
-export const TODOS = 5000;
-export const TURNS = 10_000;
 const TURNS_PER_TODO = 4;
 const TURN_EVERY_MS = 15 * MINUTE_MS;
 const goalId = "api";
 
-/** One goal whose first half of the todos took four turns each, up to now. */
-export function largeHistory(now: number): Commit[] {
+/** One goal whose earlier todos took four turns each, up to now. */
+export function largeHistory({
+  todos,
+  turns,
+  now,
+}: Record<"todos" | "turns" | "now", number>): Commit[] {
   const commits: Commit[] = [];
-  let at = now - (TURNS + 1) * TURN_EVERY_MS;
+  let at = now - (turns + 1) * TURN_EVERY_MS;
   const commit = (...events: Event[]) =>
     commits.push({ seq: commits.length + 1, at, actor: "owner", events });
   const quota = { ...DEFAULT_SETTINGS.quota, slots: 200, turns: 200 };
@@ -23,13 +25,13 @@ export function largeHistory(now: number): Commit[] {
     },
     { type: "plan_set", goalId, plan: "approved", proposedCriteria: [] },
   );
-  for (let n = 1; n <= TODOS; n += 1) {
+  for (let n = 1; n <= todos; n += 1) {
     const text = `Port route ${n} to the v2 API, and keep its old tests passing`;
     const after = n % 4 === 0 ? [`T${n - 1}`] : [];
     const fields = { text, priority: "P2", after, check: null, scope: [] } as const;
     commit({ type: "todo_added", todoId: `T${n}`, goalId, addedBy: "owner", fields });
   }
-  for (let n = 1; n <= TURNS; n += 1) {
+  for (let n = 1; n <= turns; n += 1) {
     const todo = Math.ceil(n / TURNS_PER_TODO);
     const agentId = n % 3 === 0 ? "claude" : "codex";
     const subject = { kind: "todo", todoId: `T${todo}` } as const;

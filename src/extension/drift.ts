@@ -1,0 +1,72 @@
+import { changesIn } from "../git/diff";
+import { CHECKOUT, type Goal } from "../kernel/model";
+import type { ChangedSince } from "../kernel/views/staleness";
+import type { LocalHost } from "../runner/local-host";
+
+const LEAST_REST_MS = 2000;
+/** In a large repository, git gets at most about a tenth of the time. */
+const REST_FACTOR = 10;
+const MAX_TREES = 200;
+
+interface Comparison {
+  /** Null for the owner's checkout. */
+  readonly branch: string | null;
+  readonly tree: string;
+}
+
+/** Asks git, in the background, which files have changed since the evidence that is on show. */
+export class Drift {
+  private wanted = new Map<string, Comparison>();
+  private known = new Map<string, { readonly now: string; readonly files: string[] | null }>();
+  private restsUntil = 0;
+
+  constructor(private readonly host: LocalHost) {}
+
+  /** Answers from what is known, and notes the question for the next `update`. */
+  of({ branch }: Goal): ChangedSince {
+    return (tree) => {
+      const key = `${branch?.name} ${tree}`;
+      if (this.wanted.size < MAX_TREES)
+        this.wanted.set(key, { branch: branch?.name ?? null, tree });
+      return this.known.get(key)?.files ?? null;
+    };
+  }
+
+  async update(): Promise<void> {
+    const startedAt = Date.now();
+    if (this.wanted.size === 0 || startedAt < this.restsUntil) return;
+    const { wanted } = this;
+    this.wanted = new Map();
+    this.restsUntil = Infinity;
+    // Without git, the turns' own records of their files serve.
+    await this.compare(wanted).catch(() => this.known.clear());
+    this.restsUntil = Date.now() + Math.max(LEAST_REST_MS, REST_FACTOR * (Date.now() - startedAt));
+  }
+
+  private async compare(wanted: Map<string, Comparison>): Promise<void> {
+    const repository = await this.host.trees.open(CHECKOUT);
+    const present = new Map<string | null, string | null>();
+    for (const branch of new Set([...wanted.values()].map((each) => each.branch))) {
+      const now = branch
+        ? repository.find(`refs/heads/${branch}`)
+        : this.host.trees.checkpoint(CHECKOUT);
+      present.set(branch, await now);
+    }
+    const known: typeof this.known = new Map();
+    for (const [key, { branch, tree }] of wanted) {
+      const now = present.get(branch);
+      if (!now) continue;
+      const earlier = this.known.get(key);
+      if (earlier?.now === now) {
+        known.set(key, earlier);
+        continue;
+      }
+      const changes = await changesIn(repository, { before: tree, after: now }).catch(() => null);
+      known.set(key, {
+        now,
+        files: changes?.map(({ path }) => repository.fromWorkspace(path)) ?? null,
+      });
+    }
+    this.known = known;
+  }
+}
