@@ -35,11 +35,11 @@ const VALUE = /(?=[^\s"'`]{0,200}\d)(?=[^\s"'`]{0,200}[a-z])(?![$<{[(%]|\.{0,2}\
 /** Secrets known by what stands before them, which is kept. */
 const LABELLED_SECRET = new RegExp(
   `(${[
-    /:\/\/[^\s/:@]{0,100}:(?=[^\s/@$[]{6,200}@)/,
+    /:\/\/[^\s/:@]{0,100}:(?![a-z]{1,10}@)(?=[^\s/@$[]{6,200}@)/,
     /authorization["']?\s{0,3}[:=]\s{0,3}["']?(?:basic|token) (?=[\w+/=]{12})/,
     new RegExp(`\\bbearer ${VALUE.source}(?=[\\w.~+/=-]{16})`),
     new RegExp(
-      `(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|secret|private|account)[_-]?key)(?:\\\\?["'])? {0,3}[:=] {0,3}(?:\\\\?["'])?${VALUE.source}(?![\\w.]{1,200}[([])(?=[^\\s"'\`,;&\\\\]{8})`,
+      `(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|secret|private|account)[_-]?key)(?:\\\\?["'])? {0,3}[:=] {0,3}(?:\\\\?["'])?${VALUE.source}(?![\\w.]{1,200}[([]|[a-z_]{1,20}\\.[a-z_])(?=[^\\s"'\`,;&\\\\]{8})`,
     ),
   ]
     .map(({ source }) => source)
@@ -72,7 +72,9 @@ export function lineMasker(): (line: string) => string {
   let insideKey = false;
   return (line) => {
     const isBody = insideKey && /^\s*(?:[\w+/=]+|[\w-]+: .*|)\s*$/.test(line);
-    const masked = isBody ? MASK : maskSecrets(line);
+    const masked = isBody
+      ? MASK
+      : maskSecrets(insideKey ? line.replace(/^[\w+/=]{16,}/, MASK) : line);
     insideKey = isBody || KEY_BEGINS.test(masked);
     return masked;
   };

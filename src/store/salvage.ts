@@ -103,7 +103,7 @@ export function survivorsIn(bytes: Buffer): Survivors {
   forEachLine(bytes, (whole) => {
     sealed ||= isSeal(whole);
     for (const piece of sealed ? [] : whole.split(BEFORE_LINE)) {
-      const commit = readCommit(piece.slice(0, piece.lastIndexOf('"}') + 2) || piece);
+      const commit = readCommit(piece) ?? readCommit(piece.slice(0, piece.lastIndexOf('"}') + 2));
       survivors.endsBadly = commit === null;
       if (!commit || commit.seq > survivors.lastSeq + MAX_LOST_COMMITS) continue;
       survivors.bySeq.set(commit.seq, [...(survivors.bySeq.get(commit.seq) ?? []), commit]);

@@ -1,6 +1,8 @@
-import { watch } from "node:fs";
-import { expect, onTestFinished, test } from "vitest";
-import { JOURNAL, useGoal, useMcp } from "./helpers";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { dist } from "../support/project";
+import { type Stress, stress } from "../support/stress";
+import { useGoal } from "./helpers";
 
 const upTo = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
 
@@ -32,41 +34,39 @@ test("agents claiming at once never exceed the quota", async () => {
   ]);
 });
 
-test("racing writers lose no acknowledged write, while others are killed as they commit", async () => {
+async function useStress(counts: Pick<Stress, "writers" | "kills" | "repairs">) {
   const project = await useGoal("Start");
-  const acknowledged = new Map<string, string>();
-  const servers = await Promise.all(upTo(6).map(() => useMcp(project)));
-  // A server writes without pause, which a process that must first start up cannot.
-  const steady = servers.map(async ({ call }, writer) => {
-    for (const n of upTo(30)) {
-      const text = `Writer ${writer}, todo ${n}`;
-      acknowledged.set(text, (await call("todo_add", { text })).todo_id);
-    }
+  const env = { ...project.env, LOOPX_STATE_DIR: project.path("../state") };
+  vi.stubEnv("LOOPX_STATE_DIR", env.LOOPX_STATE_DIR);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const result = await stress({ cli: join(dist, "cli.js"), root: project.root, env, ...counts });
+  expect(result.faults).toEqual({
+    lost: [],
+    appliedTwice: 0,
+    appliedThoughRefused: [],
+    lostInRepairs: [],
+    abandonedFiles: [],
   });
-  const doomed = upTo(4).map(async (writer) => {
-    const { call, client } = await useMcp(project);
-    const { pid } = client.transport as unknown as { pid: number };
-    const add = async (n: number): Promise<void> => {
-      const text = `Doomed ${writer}, todo ${n}`;
-      acknowledged.set(text, (await call("todo_add", { text })).todo_id);
-    };
-    await add(0);
-    const watcher = watch(project.path(JOURNAL)).once("change", () => process.kill(pid, "SIGKILL"));
-    onTestFinished(() => watcher.close());
-    const untilKilled = async (): Promise<never> => {
-      for (let n = 1; ; n += 1) await add(n);
-    };
-    await expect(untilKilled()).rejects.toThrow(/closed|Not connected|EPIPE/);
-  });
-  await Promise.all([...steady, ...doomed]);
-
-  const todos: { text: string; todo_id: string }[] = (await project.ok("todo", "list")).todos;
-  const stored = new Map(todos.map(({ text, todo_id }) => [text, todo_id]));
-  expect(acknowledged.size).toBeGreaterThanOrEqual(6 * 30 + 4);
-  expect(stored.size).toBe(todos.length);
-  expect([...acknowledged].filter(([text, id]) => !id || stored.get(text) !== id)).toEqual([]);
-  // History reads every line, whatever the snapshot holds.
-  expect((await project.ok("history", "--limit", "1")).history).toMatchObject([
-    { text: expect.stringContaining(`Added T${todos.length}:`) },
+  const shell = project.shell({ env });
+  await shell.ok("todo", "add", "Go on");
+  expect((await shell.ok("doctor")).findings.slice(0, 3)).toMatchObject([
+    { check: "journal", level: "ok" },
+    { check: "snapshot", level: "ok" },
+    { check: "backup", level: "ok" },
   ]);
+  return result;
+}
+
+// `npm run stress` is the long form of these two.
+test("16 writers that are killed as they commit lose nothing, and need no clean-up", async () => {
+  const { acknowledged, refusals } = await useStress({ writers: 16, kills: 24, repairs: 0 });
+  expect(refusals).toEqual([]);
+  expect(acknowledged).toBeGreaterThanOrEqual(24);
+});
+
+test("a repair under live writers loses no commit, and applies none twice", async () => {
+  const { refusals } = await useStress({ writers: 4, kills: 12, repairs: 5 });
+  expect(refusals.filter((error) => !error.includes("a repair or restore is under way"))).toEqual(
+    [],
+  );
 });

@@ -71,6 +71,10 @@ test.each<[string, (project: Project) => void]>([
   ],
   ["a torn write", (project) => appendFileSync(project.path(JOURNAL), '\n{"v":1,"seq":5,"non')],
   [
+    "a byte order mark",
+    (project) => project.write(JOURNAL, `\ufeff${project.read(JOURNAL)?.trim()}`),
+  ],
+  [
     "Windows line ends",
     (project) => project.write(JOURNAL, project.read(JOURNAL)?.replaceAll("\n", "\r\n") ?? ""),
   ],

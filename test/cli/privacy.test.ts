@@ -1,0 +1,82 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { dist } from "../support/project";
+import { GITHUB_TOKEN, SECRETS, TELLTALE } from "../support/secrets";
+import { useGoal } from "./helpers";
+
+function filesHolding(folder: string, pattern: RegExp): string[] {
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => join(parentPath, name))
+    .filter((path) => pattern.test(readFileSync(path, "utf8")));
+}
+
+test("no secret reaches the journal, a packet, a log, a backup or the screen", async () => {
+  const project = await useGoal();
+  project.write("../secrets.txt", `${SECRETS.map(([text]) => text).join("\n")}\n`);
+  // The stored end of this output starts inside the token.
+  project.write("../cut.txt", `${GITHUB_TOKEN}\n${"x".repeat(1975)}`);
+  await project.ok("todo", "add", `Rotate ${GITHUB_TOKEN}`, "--check", "cat ../cut.txt; false");
+  const agent =
+    'cat ../secrets.txt; cat ../secrets.txt >&2; loopx todo complete T1 --evidence "$(cat ../secrets.txt)"';
+  const shown = [
+    await project.loopx("run", "--command", agent),
+    await project.loopx("review-packet"),
+  ];
+  shown.push(await project.loopx("todo", "add", "Push", "--check", `push ${GITHUB_TOKEN}`));
+  expect(shown.map(({ stdout, stderr }) => stdout + stderr)).toEqual([
+    expect.stringContaining("check failed"),
+    expect.stringContaining("Rotate [masked]"),
+    expect.stringContaining("must not hold a secret"),
+  ]);
+  expect(JSON.stringify(shown)).not.toMatch(TELLTALE);
+  for (const folder of [".loopx", "../home/.local"]) {
+    expect(filesHolding(project.path(folder), /\[masked\]/)).not.toEqual([]);
+    expect(filesHolding(project.path(folder), TELLTALE)).toEqual([]);
+  }
+});
+
+test("a report tells the story without logs, home paths or live markup", async () => {
+  const markup = "<script>alert(1)</script> ![x](http://example.invalid/x.png) a|b";
+  const project = await useGoal(markup);
+  project.write("../check.sh", "echo raw-check-output");
+  await project.ok("todo", "add", "Port", "--priority", "P0", "--check", "sh ../check.sh");
+  const said = `Edited ${project.root}/a.txt, as ${project.env.HOME}/notes says`;
+  await project.ok(
+    "run",
+    "--command",
+    `echo raw-agent-output > a.txt; cat a.txt; loopx todo complete T2 --evidence '${said}'`,
+  );
+  await project.ok("gate", "open", "Which port?", "--option", "8080");
+  await project.ok("gate", "approve", "--choice", "8080");
+  const { stdout: markdown } = await project.loopx("report");
+  await project.ok("report", "../report.html");
+  const html = project.read("../report.html") ?? "";
+  for (const report of [markdown, html]) {
+    for (const fact of [
+      "Move the API to v2",
+      "verified: Check passed",
+      "approved: 8080",
+      "completed",
+      "Edited ./a.txt",
+      "~/notes",
+    ])
+      expect(report).toContain(fact);
+    expect(report).not.toMatch(/raw-\w+-output|loopx-test-|<script>/);
+  }
+  expect(markdown).toContain(String.raw`!\[x\](http\://example.invalid/x.png) a\|b`);
+  expect(html).toMatch(/^<!doctype html>.*default-src 'none'/s);
+  expect(await project.json("report", "../report.html")).toMatchObject({
+    error_code: "would_overwrite",
+  });
+});
+
+test("no bundle loads a module that could reach a network or listen on a port", () => {
+  const network = /require\("(node:)?(net|tls|https?|http2|dgram|dns)"\)|\bfetch\(|new WebSocket/;
+  const bundles = readdirSync(dist).filter((name) => name.endsWith(".js"));
+  expect(bundles).toContain("extension.js");
+  expect(bundles.filter((name) => network.test(readFileSync(join(dist, name), "utf8")))).toEqual(
+    [],
+  );
+});
