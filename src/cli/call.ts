@@ -3,6 +3,7 @@ import type { Actor, Context } from "../kernel/model";
 import type * as operations from "../kernel/operations";
 import type { Operation, Receipt } from "../kernel/operations/operation";
 import { Refusal } from "../kernel/refusal";
+import { hasLostTurn } from "../kernel/rules/recovery";
 import { getGoal } from "../kernel/state";
 import { oneLine } from "../kernel/text";
 import { callerOf } from "../machine/actor";
@@ -93,6 +94,10 @@ export class Call {
 
   async perform(name: OperationName, input: object = this.inputWithGoal()): Promise<Reply> {
     const operation: Operation = (await import("../kernel/operations"))[name];
+    const workspace = this.workspace();
+    const rule = operation.ruleFor(input);
+    // Only a lost turn needs the runner, and loading that takes longer than the commit.
+    if (!hasLostTurn(workspace.context())) return replyOf(await workspace.commit(this.actor, rule));
     const { perform } = await import("../runner/perform");
     return replyOf(await perform(await this.host(), this.actor, operation, input));
   }

@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
+import { MAX_PLAN_FILE_BYTES } from "../kernel/limits";
 import { Refusal } from "../kernel/refusal";
+import { readAtMost, withFile } from "../store/files";
 
 const EXAMPLE = '{"add": [{"text": "…", "check": "npm test"}]}';
 
@@ -8,7 +9,13 @@ export function readChanges(path: string): object {
   const name = path === "-" ? "The input" : path;
   const refusal = (problem: string, next: string): Refusal =>
     new Refusal("invalid_input", `${name} ${problem}`, next);
-  const bytes = readFileSync(path === "-" ? 0 : path);
+  const read = (fd: number): Buffer | null => readAtMost(fd, MAX_PLAN_FILE_BYTES);
+  const bytes = path === "-" ? read(0) : withFile(path, "r", read);
+  if (!bytes)
+    throw refusal(
+      `is over ${MAX_PLAN_FILE_BYTES / 2 ** 20} MiB.`,
+      "Split it into several replans.",
+    );
   let text: string;
   try {
     text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);

@@ -4,6 +4,7 @@ import { type Finding, warning } from "./finding";
 import { checkFolder } from "./folder-checks";
 import { checkStore, checkTurns } from "./state-checks";
 import { checkGit, checkHarnesses } from "./tool-checks";
+import { checkWorktrees } from "./worktree-checks";
 
 /** Looks at everything that LoopX depends on, and changes nothing. */
 export async function examine(workspace: Workspace, env: Environment): Promise<Finding[]> {
@@ -20,7 +21,7 @@ export async function examine(workspace: Workspace, env: Environment): Promise<F
   const tools = await Promise.all([checkGit(root, env), checkHarnesses(env, wanted)]);
   return [
     ...store,
-    ...(context ? checkTurns(context) : []),
+    ...(context ? [...checkTurns(context), ...checkWorktrees(root, context.state)] : []),
     ...checkFolder(journal),
     ...tools.flat(),
   ];

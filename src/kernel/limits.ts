@@ -3,6 +3,8 @@ import type { GoalSettings, Streaks } from "./model";
 
 export const MAX_TEXT_CHARS = 4000;
 export const MAX_LIST_ITEMS = 200;
+export const MAX_TODOS_PER_GOAL = 20_000;
+export const MAX_PLAN_FILE_BYTES = 2 * 2 ** 20;
 export const MAX_WINDOW_HOURS = 31 * 24;
 export const MAX_PACKET_BYTES = 8000;
 export const MAX_OUTPUT_CHARS = 2000;

@@ -1,6 +1,4 @@
 import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { harnesses } from "../harness";
 import type { Environment, HarnessEvent, Launch } from "../harness/harness";
 import { formatDuration } from "../kernel/duration";
@@ -19,6 +17,7 @@ import type { Workspace } from "../store/workspace";
 import { type ByHarness, findHarnesses } from "./discovery";
 import type { Agent, AgentJob } from "./host";
 import { onlyLooks, withoutLevelAdvice } from "./permission";
+import { pruneLogs, scratchPrefix } from "./tidy";
 import { Transcript } from "./transcript";
 
 export interface AgentSettings {
@@ -85,7 +84,8 @@ async function loggedInBinary({ harness: name, env, settings }: Setup): Promise<
 async function runAgent(setup: Setup, program: string, job: AgentJob): Promise<TurnReport> {
   const { workspace, harness } = setup;
   replaceFile(workspace.turnFile(job.turn.id, "packet.md"), job.packet);
-  const scratchDir = await mkdtemp(join(tmpdir(), "loopx-turn-"));
+  pruneLogs(workspace);
+  const scratchDir = await mkdtemp(scratchPrefix(job.turn.runner));
   const failing = new AbortController();
   const transcript = new Transcript(workspace.turnFile(job.turn.id, "log"), job.say, () => {
     setTimeout(() => failing.abort(), FAILURE_GRACE_MS).unref();

@@ -12,6 +12,7 @@ import { thisRunner } from "../machine/liveness";
 import { runGuarded } from "../process/guarded";
 import { Tail } from "../process/output";
 import { withTag } from "../process/tree";
+import { maskSecrets } from "../secrets/mask";
 import type { Workspace } from "../store/workspace";
 import { type AgentSettings, findAgent } from "./agent";
 import { findHarnesses } from "./discovery";
@@ -20,6 +21,8 @@ import { LocalTrees, tagOf } from "./local-trees";
 
 /** Timers stand still while a laptop sleeps, and a dead runner sends no event, so look again. */
 const MAX_SLEEP_MS = 5000;
+/** More than is stored, since a secret whose start was cut off could not be recognised. */
+const HELD_OUTPUT_CHARS = MAX_OUTPUT_CHARS + 16_000;
 
 /** A host on this machine, where the owner's review can also reach the history and git itself. */
 export interface LocalHost extends Host {
@@ -71,8 +74,8 @@ async function runCommand(
   { limitMs, signal, env: extra }: CommandOptions,
 ): Promise<Observation> {
   const digest = createHash("sha256");
-  const stdout = new Tail(MAX_OUTPUT_CHARS);
-  const output = new Tail(MAX_OUTPUT_CHARS);
+  const stdout = new Tail(HELD_OUTPUT_CHARS);
+  const output = new Tail(HELD_OUTPUT_CHARS);
   const exit = await runGuarded({
     ...{ command, args: [], shell: true, cwd, env: { ...env, ...extra }, limitMs, signal },
     onStdout(chunk) {
@@ -86,8 +89,12 @@ async function runCommand(
   if (problem) output.push(`\n${problem}`);
   return {
     exitCode: problem ? null : exit.exitCode,
-    stdout: stripVTControlCharacters(stdout.text),
+    stdout: storable(stdout),
     digest: digest.digest("hex").slice(0, 16),
-    output: stripVTControlCharacters(output.text).trim(),
+    output: storable(output).trim(),
   };
+}
+
+function storable({ text }: Tail): string {
+  return maskSecrets(stripVTControlCharacters(text)).slice(-MAX_OUTPUT_CHARS);
 }

@@ -25,6 +25,7 @@ import { ProcessTree } from "../process/tree";
 import { replaceFile } from "../store/files";
 import type { Workspace } from "../store/workspace";
 import type { Host, Trees } from "./host";
+import { removeScratchOf } from "./tidy";
 import { checkpointAfter, checkpointBefore, coveredFolder } from "./turn-checkpoints";
 
 /** The owner's checkout and LoopX's worktrees, on this machine. */
@@ -161,6 +162,7 @@ export class LocalTrees implements Trees {
   private endOrphansOf({ runner }: Turn): void {
     if (!runner || this.workspace.context().machine.liveness(runner) !== "dead") return;
     new ProcessTree(undefined, tagOf(runner)).kill();
+    removeScratchOf(runner);
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Actor } from "../kernel/model";
 import type { Operation, Receipt } from "../kernel/operations/operation";
-import { isGone } from "../kernel/rules/recovery";
+import { hasLostTurn } from "../kernel/rules/recovery";
 import type { Host } from "./host";
 import { catchUp } from "./probes";
 
@@ -12,8 +12,6 @@ export async function perform<Result extends Receipt>(
   input: unknown,
 ): Promise<Result> {
   const rule = operation.ruleFor(input);
-  const context = host.store.context();
-  if ([...context.state.turns.values()].some((turn) => isGone(context, turn)))
-    await catchUp(host, actor);
+  if (hasLostTurn(host.store.context())) await catchUp(host, actor);
   return host.store.commit(actor, rule);
 }

@@ -23,7 +23,8 @@ export class Transcript {
   private lastShown = "";
   private loggedChars = 0;
   private readonly log: number;
-  private readonly mask = lineMasker();
+  /** One for each stream, as a line of one may arrive in the middle of a key on the other. */
+  private readonly masks = { stdout: lineMasker(), stderr: lineMasker() };
 
   constructor(
     logPath: string,
@@ -82,7 +83,7 @@ export class Transcript {
     this.lastShown = text;
     if (this.loggedChars >= MAX_LOG_CHARS) return text;
     this.loggedChars += text.length + 1;
-    const masked = this.mask(text);
+    const masked = this.masks[tone === "quiet" ? "stderr" : "stdout"](text);
     const shown =
       this.loggedChars < MAX_LOG_CHARS ? masked : `${masked}\n(Further output is not shown.)`;
     // Indented, so that nothing an agent prints can pass for one of LoopX's own verdicts.

@@ -37,6 +37,17 @@ export function readRange(fd: number, start: number, end: number): Buffer {
   return bytes.subarray(0, readSync(fd, bytes, 0, bytes.length, start));
 }
 
+/** Null for a file or pipe that holds more, which is not read to its end. */
+export function readAtMost(fd: number, maxBytes: number): Buffer | null {
+  const bytes = Buffer.allocUnsafe(maxBytes + 1);
+  for (let length = 0; length <= maxBytes; ) {
+    const read = readSync(fd, bytes, length, bytes.length - length, null);
+    if (read === 0) return bytes.subarray(0, length);
+    length += read;
+  }
+  return null;
+}
+
 /** Readers see the old content or the new, never a part. */
 export function replaceFile(path: string, content: string | Buffer, { flush = false } = {}): void {
   mkdirSync(dirname(path), { recursive: true });

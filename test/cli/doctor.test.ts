@@ -1,4 +1,4 @@
-import { appendFileSync, rmSync } from "node:fs";
+import { appendFileSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { checkPlace } from "../../src/doctor/folder-checks";
 import { TESTED_VERSIONS } from "../../src/doctor/tool-checks";
@@ -91,7 +91,10 @@ test("a newer format is left untouched by every command", async () => {
 test("a lost turn, a bad snapshot and a missing ignore file are found and mended", async () => {
   const project = await useGoal("Port");
   expect(await complaints(project)).toEqual([]);
-  const runner = project.start("run", "--command", "echo working; sleep 60");
+  const temporary = project.path("../tmp");
+  mkdirSync(temporary);
+  const shell = project.shell({ env: { TMPDIR: temporary } });
+  const runner = shell.start("run", "--command", "echo working; sleep 60");
   await expect.poll(runner.output).toContain("working");
   runner.child.kill("SIGKILL");
   await runner.result;
@@ -102,8 +105,26 @@ test("a lost turn, a bad snapshot and a missing ignore file are found and mended
       expect.stringMatching(`^${check}: .loopx doctor --repair`),
     ),
   );
-  expect(await complaints(project, "--repair")).toEqual([]);
+  expect(readdirSync(temporary)).toHaveLength(1);
+  expect(await complaints(shell, "--repair")).toEqual([]);
+  expect(readdirSync(temporary)).toEqual([]);
   expect(project.read(JOURNAL)).toContain('"outcome":"lost"');
+});
+
+test("a worktree that no work needs is named, and never removed", async () => {
+  const project = useProject();
+  await project.ok("connect");
+  await project.ok("goal", "add", "Move the API", "--goal-id", "api", "--branch", "head");
+  await project.ok("todo", "add", "Port");
+  await project.ok("run", "--command", `pwd > "${project.path("../worktree")}"`);
+  expect(await complaints(project)).toEqual([]);
+  const stray = `${project.read("../worktree")?.trim()}-T9`;
+  project.write(`${stray}/unmerged.txt`, "Work");
+  const { findings } = await project.ok("doctor", "--repair");
+  expect(findings).toContainEqual(
+    expect.objectContaining({ level: "warning", message: expect.stringContaining(stray) }),
+  );
+  expect(project.read(`${stray}/unmerged.txt`)).toBe("Work");
 });
 
 test("state that git tracks, or that a program syncs, gets a remedy", async () => {

@@ -1,9 +1,10 @@
 import * as z from "zod/mini";
 import type { Draft } from "../draft";
+import { MAX_TODOS_PER_GOAL } from "../limits";
 import type { Goal, State, Todo, TodoFields } from "../model";
 import { Refusal } from "../refusal";
 import { dependenciesOf, gateOn } from "../rules/standing";
-import { getGoal, getTodo, getTodoOf, turnOn } from "../state";
+import { getGoal, getTodo, getTodoOf, ofGoal, turnOn } from "../state";
 import * as field from "./fields";
 import { refuseIfDone } from "./goals";
 import { requireOwner } from "./operation";
@@ -39,6 +40,7 @@ export function beginPlanning(draft: Draft, goalId: string): void {
 }
 
 export function addTodoTo(draft: Draft, goal: Goal, input: NewTodo): string {
+  refuseIfFull(draft.state, goal);
   const fields: TodoFields = {
     text: input.text,
     priority: input.priority ?? "P2",
@@ -49,6 +51,12 @@ export function addTodoTo(draft: Draft, goal: Goal, input: NewTodo): string {
   const todoId = draft.nextId("T");
   draft.emit({ type: "todo_added", todoId, goalId: goal.id, addedBy: draft.actorName, fields });
   return todoId;
+}
+
+function refuseIfFull({ todos }: State, { id }: Goal): void {
+  if (todos.size < MAX_TODOS_PER_GOAL || ofGoal(todos, id).length < MAX_TODOS_PER_GOAL) return;
+  const message = `Goal ${id} has ${MAX_TODOS_PER_GOAL} todos, closed ones included, which is the most.`;
+  throw new Refusal("invalid_input", message, "Go on in a new goal: `loopx goal add`.");
 }
 
 export function knownTodos(state: State, goal: Goal, ids: readonly string[]): string[] {

@@ -9,6 +9,10 @@ export function isGone({ machine, now }: Context, { runner, expiresAt }: Turn | 
   return liveness === "unknown" ? expiresAt <= now : liveness === "dead";
 }
 
+export function hasLostTurn(context: Context): boolean {
+  return [...context.state.turns.values()].some((turn) => isGone(context, turn));
+}
+
 /**
  * Commits as lost whatever has lost its holder. Only this commit fences a holder, and a caller
  * never fences itself. `leftBehind` has, by turn id, the files that a lost turn had changed.

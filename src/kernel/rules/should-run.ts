@@ -88,17 +88,13 @@ function work(context: Context, goal: Goal, question: Question): Verdict {
   const todos = question.todoId
     ? [getTodoOf(state, goal, question.todoId)]
     : ofGoal(state.todos, goal.id);
-  const waiting: Waiting[] = [];
-  const runnable: Todo[] = [];
-  for (const todo of todos) {
-    const standing = standingOf(context, todo, question.agentId ?? null);
-    if ("why" in standing) waiting.push({ ...standing, todo });
-    else if (standing.kind === "runnable") runnable.push(todo);
-  }
+  const standing = (todo: Todo): Standing => standingOf(context, todo, question.agentId ?? null);
+  const isRunnable = (todo: Todo): boolean => standing(todo).kind === "runnable";
   const obstacleTo = obstaclesIn(context, goal, question.parallel ?? false);
   // Only on a branch of its own can one todo be free to start while another is not.
-  const free = goal.branch ? runnable.filter((todo) => !obstacleTo(todo)) : runnable;
-  const next = firstOf(free, now) ?? firstOf(runnable, now);
+  const free = goal.branch && firstOf(todos, now, (todo) => isRunnable(todo) && !obstacleTo(todo));
+  const next = free ?? firstOf(todos, now, isRunnable);
+  const waiting = next ? [] : whatWaits(todos, standing);
   const eligible = question.todoId
     ? next && (invalidated(goal) ?? runTodo(next))
     : (invalidated(goal) ??
@@ -116,11 +112,25 @@ function work(context: Context, goal: Goal, question: Question): Verdict {
   return { ...(idle(context, goal, waiting) ?? watching(context, goal, question)), wakeAt };
 }
 
-function firstOf(todos: readonly Todo[], now: number): Todo | undefined {
+/** Asks `suits` only about a todo that would come first, which among thousands is few. */
+function firstOf(
+  todos: readonly Todo[],
+  now: number,
+  suits: (todo: Todo) => boolean,
+): Todo | undefined {
   return todos.reduce<Todo | undefined>(
-    (first, todo) => (!first || comesBefore(todo, first, now) ? todo : first),
+    (first, todo) => ((!first || comesBefore(todo, first, now)) && suits(todo) ? todo : first),
     undefined,
   );
+}
+
+function whatWaits(todos: readonly Todo[], standingOf: (todo: Todo) => Standing): Waiting[] {
+  const waiting: Waiting[] = [];
+  for (const todo of todos) {
+    const standing = standingOf(todo);
+    if ("why" in standing) waiting.push({ todo, ...standing });
+  }
+  return waiting;
 }
 
 /** Reservation, then priority; among equals the earlier todo stays. */

@@ -1,0 +1,34 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import type { State } from "../kernel/model";
+import { isClosed } from "../kernel/state";
+import { count } from "../kernel/text";
+import { worktreesOf, worktreeTop } from "../machine/checkout";
+import { ifExists } from "../store/files";
+import { type Finding, fine, warning } from "./finding";
+
+/** A stray worktree may hold the only copy of unmerged work, so no repair removes one. */
+export function checkWorktrees(root: string, state: State): Finding[] {
+  const folder = worktreesOf(root);
+  const present = (ifExists(() => readdirSync(folder, { withFileTypes: true })) ?? [])
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => join(folder, name));
+  const goals = [...state.goals.values()].filter(
+    ({ status, branch }) => status !== "done" || branch?.tip !== branch?.decided,
+  );
+  const branches = [
+    ...goals.flatMap(({ branch }) => branch?.name ?? []),
+    ...[...state.todos.values()].flatMap((todo) => (isClosed(todo) ? [] : (todo.worktree ?? []))),
+  ];
+  const needed = new Set(branches.map((branch) => worktreeTop(root, branch)));
+  const stray = present.filter((path) => !needed.has(path));
+  if (stray.length === 0)
+    return [fine("worktrees", `${count(present.length, "worktree")}, none stray.`)];
+  return stray.map((path) =>
+    warning(
+      "worktrees",
+      `No unfinished goal or todo needs ${path}`,
+      "It may hold unmerged work. Take what you want, delete the folder, then run `git worktree prune`.",
+    ),
+  );
+}
