@@ -15,6 +15,9 @@ export async function createRig() {
   const env = {
     HOME: scratch,
     LOOPX_STATE_DIR: join(scratch, "state"),
+    // So that no harness installed on this machine can be found.
+    LOOPX_CLAUDE_BINARY: join(scratch, "claude"),
+    LOOPX_CODEX_BINARY: join(scratch, "codex"),
     PATH: process.platform === "win32" ? process.env.PATH : `${scratch}:/usr/bin:/bin`,
   };
   // Autopilot would otherwise ask the real system to stay awake.
