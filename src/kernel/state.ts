@@ -63,9 +63,7 @@ export const getMonitor = (state: State, id: string): Monitor =>
   found(state.monitors, id, "monitor");
 
 export function ofGoal<T extends { goalId: string }>(records: Map<string, T>, goalId: string): T[] {
-  const own: T[] = [];
-  for (const record of records.values()) if (record.goalId === goalId) own.push(record);
-  return own;
+  return [...records.values()].filter((record) => record.goalId === goalId);
 }
 
 export function liveMonitors(state: State, goalId: string): Monitor[] {

@@ -6,7 +6,7 @@ import { removeAbandonedCopies, replaceFile } from "./files";
 import { hashOf } from "./line";
 
 /** Raise this whenever `State` changes shape: older snapshots are then ignored and rebuilt. */
-const LAYOUT = "loopx-snapshot-4";
+const LAYOUT = "loopx-snapshot-14";
 
 /** A cursor, with the digest of the journal's bytes that its state was made from. */
 export interface Snapshot extends Cursor {
@@ -14,13 +14,14 @@ export interface Snapshot extends Cursor {
 }
 
 interface Stored extends Snapshot {
-  readonly maps: [keyof State, [string, unknown][]][];
+  /** Keys apart from values, since thousands of pairs are slower to parse. */
+  readonly maps: [name: keyof State, keys: string[], values: unknown[]][];
 }
 
 export function writeSnapshot(path: string, snapshot: Snapshot): void {
   const entries = Object.entries(snapshot.state);
   const maps = entries.flatMap(([name, value]) =>
-    value instanceof Map ? [[name, [...value]]] : [],
+    value instanceof Map ? [[name, [...value.keys()], [...value.values()]]] : [],
   );
   const plain = Object.fromEntries(entries.filter(([, value]) => !(value instanceof Map)));
   const body = JSON.stringify({ ...snapshot, state: plain, maps });
@@ -36,8 +37,12 @@ export function readSnapshot(path: string): Snapshot | null {
     const body = bytes.subarray(bodyStart);
     if (bytes.toString("latin1", 0, bodyStart) !== `${LAYOUT} ${hashOf(body)}\n`) return null;
     const { maps, ...snapshot }: Stored = JSON.parse(body.toString());
-    for (const [name, entries] of maps) Object.assign(snapshot.state, { [name]: new Map(entries) });
-    return snapshot.digest ? snapshot : null;
+    for (const [name, keys, values] of maps) {
+      const map = new Map<string, unknown>();
+      keys.forEach((key, index) => void map.set(key, values[index]));
+      Object.assign(snapshot.state, { [name]: map });
+    }
+    return snapshot;
   } catch {
     return null;
   }
