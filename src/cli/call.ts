@@ -4,7 +4,7 @@ import type * as operations from "../kernel/operations";
 import type { Operation, Receipt } from "../kernel/operations/operation";
 import { Refusal } from "../kernel/refusal";
 import { hasLostTurn } from "../kernel/rules/recovery";
-import { getGoal } from "../kernel/state";
+import { getGoal, isSelfDriven } from "../kernel/state";
 import { oneLine } from "../kernel/text";
 import { callerOf } from "../machine/actor";
 import type { AgentSettings } from "../runner/agent";
@@ -96,8 +96,9 @@ export class Call {
     const operation: Operation = (await import("../kernel/operations"))[name];
     const workspace = this.workspace();
     const rule = operation.ruleFor(input);
-    // Only a lost turn needs the runner, and loading that takes longer than the commit.
-    if (!hasLostTurn(workspace.context())) return replyOf(await workspace.commit(this.actor, rule));
+    // Only a lost or a self-driven turn needs the runner, and loading that takes longer than the commit.
+    const needsRunner = isSelfDriven(this.actor) || hasLostTurn(workspace.context());
+    if (!needsRunner) return replyOf(await workspace.commit(this.actor, rule));
     const { perform } = await import("../runner/perform");
     return replyOf(await perform(await this.host(), this.actor, operation, input));
   }

@@ -69,15 +69,13 @@ async function squash(repository: Repository, commit: string): Promise<string[]>
   }
 }
 
-/** Clears what a killed merge left. A copy is kept, in case the owner has edited there since. */
 export async function recoverFromMerge(worktree: Worktree, repository: Repository): Promise<void> {
-  if (!existsSync(markerOf(worktree))) return;
-  const { tree } = await checkpoint(repository, { folder: "" });
-  await worktree.save(tree, `refs/loopx/interrupted/${worktree.branch}`);
-  await discard(worktree, repository);
+  if (existsSync(markerOf(worktree))) await discard(worktree, repository);
 }
 
+/** Clears what a merge and its check left. A copy is kept, in case the owner has edited there too. */
 async function discard(worktree: Worktree, repository: Repository): Promise<void> {
+  await worktree.keepDiscarded((await checkpoint(repository, { folder: "" })).tree);
   await repository.text(["reset", "--quiet", "--hard"]);
   await repository.text(["clean", "--quiet", "--force", "-d"]);
   rmSync(markerOf(worktree));

@@ -31,6 +31,9 @@ export class Worktree {
     readonly top: string,
     private readonly env: Environment,
   ) {
+    // The name comes from the journal, which may be a stranger's, and says what is written and removed.
+    if (!/^loopx\/[\w-]+$/.test(branch))
+      throw new Error(`${branch} is not one of LoopX's branches`);
     this.ref = `refs/heads/${branch}`;
     this.savedRef = `refs/loopx/saved/${branch}`;
     this.readyMarker = `${top}.ready`;
@@ -84,9 +87,21 @@ export class Worktree {
   }
 
   /** Keeps work that is not ready to be committed. */
-  async save(tree: string, ref = this.savedRef): Promise<void> {
+  async save(tree: string): Promise<void> {
     const commit = await commitTree(this.checkout, tree, await this.tip(), "Unfinished work");
-    await this.checkout.text(["update-ref", ref, commit]);
+    await this.checkout.text(["update-ref", this.savedRef, commit]);
+  }
+
+  /** In a reflog, so that git itself lets the copies expire. */
+  async keepDiscarded(tree: string): Promise<void> {
+    if (tree === (await this.checkout.find(`${this.ref}^{tree}`))) return;
+    const commit = await commitTree(
+      this.checkout,
+      tree,
+      await this.tip(),
+      `Cleared from ${this.branch}`,
+    );
+    await this.checkout.text(["update-ref", "--create-reflog", "refs/loopx/discarded", commit]);
   }
 
   /** Commits all that is in the working tree, unless nothing is. Gives the branch's tip. */

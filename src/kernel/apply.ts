@@ -1,8 +1,8 @@
 import { HOUR_MS } from "./duration";
 import type * as events from "./events";
 import { KEPT_DECISIONS, KEPT_EVIDENCE, MAX_ALERTS, MAX_WINDOW_HOURS, NO_STREAKS } from "./limits";
-import type { Goal, IdPrefix, Monitor, State, Todo, Turn } from "./model";
-import { getGate, getGoal, getMonitor, getTodo, getTurn, isClosed } from "./state";
+import type { Goal, IdPrefix, Monitor, State, Todo, Turn, TurnStart } from "./model";
+import { getGate, getGoal, getMonitor, getTodo, getTurn, isClosed, todoIdOf } from "./state";
 
 // Folding decides nothing: a stored journal must give the same state whatever the rules become.
 
@@ -165,11 +165,25 @@ const GATE_FOLDS: Folds<events.GateEvent> = {
 const TURN_FOLDS: Folds<events.TurnEvent> = {
   turn_started: (state, { turn }, at) => {
     takeId(state, "R", turn.id);
-    state.turns.set(turn.id, { ...turn, startedAt: at, startedSeq: state.seq, marks: [] });
+    const others = [...state.turns.values()].filter(
+      (each) => each.workingTree === turn.workingTree,
+    );
+    const todosOf = (turns: readonly TurnStart[]): string[] =>
+      turns.flatMap((each) => todoIdOf(each) ?? []);
+    for (const { id, alongside = [] } of others)
+      patchTurn(state, id, { alongside: [...alongside, ...todosOf([turn])] });
+    state.turns.set(turn.id, {
+      ...turn,
+      startedAt: at,
+      startedSeq: state.seq,
+      marks: [],
+      alongside: todosOf(others),
+    });
     const lastObserved = turn.subject.kind === "monitor";
     patchGoal(state, turn.goalId, () => ({ lastServedSeq: state.seq, lastObserved }));
   },
   turn_renewed: (state, { turnId, expiresAt }) => patchTurn(state, turnId, { expiresAt }),
+  turn_changes_seen: (state, { turnId, changes }) => patchTurn(state, turnId, { changes }),
   turn_marked: (state, { turnId, mark }) =>
     patchTurn(state, turnId, { marks: [...getTurn(state, turnId).marks, mark] }),
   turn_settled: (state, { turnId, result: { activeMs, tokens, usd }, spent }, at) => {

@@ -59,6 +59,7 @@ export type GateEvent =
 export type TurnEvent =
   | { type: "turn_started"; turn: model.TurnStart }
   | { type: "turn_renewed"; turnId: string; expiresAt: number }
+  | { type: "turn_changes_seen"; turnId: string; changes: model.Changes }
   | { type: "turn_marked"; turnId: string; mark: model.TurnMark }
   | {
       type: "turn_settled";

@@ -9,6 +9,11 @@ export function nameOf(actor: Actor): string {
   return actor.kind === "agent" ? actor.id : actor.kind;
 }
 
+/** An agent that LoopX did not launch. */
+export function isSelfDriven(actor: Actor): boolean {
+  return actor.kind === "agent" && actor.turnId === null;
+}
+
 export function emptyState(): State {
   return {
     seq: 0,

@@ -4,6 +4,7 @@ import type { Receipt } from "../kernel/operations/operation";
 import { Refusal } from "../kernel/refusal";
 import { isCheckDue, isMergeDue } from "../kernel/rules/probes";
 import { isGone } from "../kernel/rules/recovery";
+import { gateOn } from "../kernel/rules/standing";
 import { getGoal, getTodo } from "../kernel/state";
 import { runCheck, runMerge } from "./checks";
 import type { Host } from "./host";
@@ -27,6 +28,11 @@ export async function completeAndCheck(
 ): Promise<Completion> {
   const receipt = await perform(host, actor, completeTodo, input);
   const todoId = receipt.todo_id;
+  const held = gateOn(host.store.context().state, getTodo(host.store.context().state, todoId));
+  if (held?.change) {
+    const message = `${todoId} waits at gate ${held.id}. ${held.details[0]} Stop here; the owner decides.`;
+    return { message, todo_id: todoId, status: "open", evidence_kind: "claimed" };
+  }
   const tried = new Set<typeof runCheck>();
   while (receipt.checks_now && !signal.aborted) {
     const context = host.store.context();

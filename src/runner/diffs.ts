@@ -96,7 +96,9 @@ export function checkpointsOf({ turn_id: id, checkpoints, outcome, harness }: Tu
   if (outcome === null)
     throw new Refusal("no_changes", `Turn ${id} is still running.`, "Wait until it has ended.");
   const cause =
-    harness === null ? "LoopX did not launch it" : "git could not take them when it ran";
+    harness === null
+      ? "its agent never wrote back where git could take them"
+      : "git could not take them when it ran";
   throw new Refusal(
     "no_changes",
     `Turn ${id} has no checkpoints, because ${cause}.`,

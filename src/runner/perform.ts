@@ -1,6 +1,9 @@
+import type { Rule } from "../kernel/decide";
 import type { Actor } from "../kernel/model";
 import type { Operation, Receipt } from "../kernel/operations/operation";
+import { reviewingChanges, type SeenChanges } from "../kernel/rules/changes";
 import { hasLostTurn } from "../kernel/rules/recovery";
+import { isSelfDriven, turnsOf } from "../kernel/state";
 import type { Host } from "./host";
 import { catchUp } from "./probes";
 
@@ -13,5 +16,24 @@ export async function perform<Result extends Receipt>(
 ): Promise<Result> {
   const rule = operation.ruleFor(input);
   if (hasLostTurn(host.store.context())) await catchUp(host, actor);
-  return host.store.commit(actor, rule);
+  return isSelfDriven(actor)
+    ? performSelfDriven(host, actor, rule)
+    : host.store.commit(actor, rule);
+}
+
+/** A self-driven turn has no runner, so each of its calls takes the checkpoints that one would. */
+async function performSelfDriven<Result>(
+  { store, trees }: Host,
+  actor: Actor,
+  rule: Rule<Result>,
+): Promise<Result> {
+  const looks = new Map<string, SeenChanges | null>();
+  for (const turn of turnsOf(store.context().state, actor))
+    looks.set(turn.id, await trees.changesIn(turn));
+  const { result, begun } = await store.commit(actor, (draft) => ({
+    result: reviewingChanges(rule, looks)(draft),
+    begun: draft.ownTurns().filter(({ startedSeq }) => startedSeq === draft.state.seq),
+  }));
+  for (const turn of begun) await trees.beginTurn(turn);
+  return result;
 }

@@ -24,6 +24,10 @@ export interface Turn extends TurnStart {
   readonly startedAt: number;
   readonly startedSeq: number;
   readonly marks: readonly TurnMark[];
+  /** The todos of other turns that shared its working tree, whose changes look like its own. */
+  readonly alongside?: readonly string[];
+  /** Of a self-driven turn, as of its last write-back. */
+  readonly changes?: Changes;
 }
 
 /** What has happened in a turn so far; its outcome follows from these. */

@@ -1,3 +1,4 @@
+import type { Rule } from "../decide";
 import type { Draft } from "../draft";
 import { MAX_LISTED_FILES } from "../limits";
 import {
@@ -11,7 +12,7 @@ import {
 import { getGoal, getTodo, isClosed, todoIdOf } from "../state";
 import { count, listSome } from "../text";
 import { openGate } from "./effects";
-import { breachesOf } from "./protection";
+import { type Breach, breachesOf } from "./protection";
 
 /** What git saw of a turn. */
 export interface SeenChanges {
@@ -49,7 +50,29 @@ export function reviewChanges(draft: Draft, turn: Turn, seen: SeenChanges | null
   // A runner may die between this commit and the one that settles its turn.
   if ([...draft.state.gates.values()].some(({ change }) => change?.turnId === turnId)) return;
   const subject = { goalId, blocks: todoId ? [todoId] : [] };
-  if (holdBreaches(draft, subject, { turnId, workingTree }, seen)) draft.mark(turnId, "asked");
+  const current = draft.state.turns.get(turnId);
+  const { alongside = [] } = current ?? turn;
+  const held = holdBreaches(draft, subject, { turnId, workingTree, alongside }, seen);
+  if (held && current) draft.mark(turnId, "asked");
+}
+
+/** No runner sees a self-driven turn end, so its changes are looked at whenever it writes back. */
+export function reviewingChanges<Result>(
+  rule: Rule<Result>,
+  looks: ReadonlyMap<string, SeenChanges | null>,
+): Rule<Result> {
+  return (draft) => {
+    const turns = draft.ownTurns().flatMap((turn) => {
+      const seen = looks.get(turn.id);
+      const changes = changesOf(seen);
+      if (!seen || !changes) return [];
+      draft.emit({ type: "turn_changes_seen", turnId: turn.id, changes });
+      return { turn, seen };
+    });
+    const result = rule(draft);
+    for (const { turn, seen } of turns) reviewChanges(draft, turn, seen);
+    return result;
+  };
 }
 
 /** An approval binds to what was shown, so a diff that has changed gets a new gate, if it needs one. */
@@ -66,12 +89,13 @@ export function reviewAgain(
 function holdBreaches(
   draft: Draft,
   { goalId, blocks }: Pick<Gate, "goalId" | "blocks">,
-  { turnId, workingTree }: Pick<HeldChange, "turnId" | "workingTree">,
+  { turnId, workingTree, alongside }: Pick<HeldChange, "turnId" | "workingTree" | "alongside">,
   seen: SeenChanges,
 ): string | null {
   const todos = blocks.map((id) => getTodo(draft.state, id));
   const paths = pathsOf(seen);
-  const all = breachesOf(getGoal(draft.state, goalId), todos[0] ?? null, paths);
+  const own = breachesOf(getGoal(draft.state, goalId), todos[0] ?? null, paths);
+  const all = alongside.reduce((left, id) => withoutWorkOn(draft, id, left), own);
   if (all.length === 0) return null;
   const breaches = all.slice(0, MAX_LISTED_FILES);
   const isUnstored = (path: string): boolean => seen.unstored.some((each) => each.path === path);
@@ -97,6 +121,16 @@ function holdBreaches(
     ],
     blocks: todos.filter((todo) => !isClosed(todo)).map(({ id }) => id),
     diff: { before: seen.before, after: seen.after },
-    change: { turnId, workingTree, breaches: names, unstored: seen.unstored },
+    change: { turnId, workingTree, alongside, breaches: names, unstored: seen.unstored },
   });
+}
+
+/** What another turn in the same working tree was free to change is taken for that turn's work. */
+function withoutWorkOn({ state }: Draft, todoId: string, breaches: readonly Breach[]): Breach[] {
+  const todo = getTodo(state, todoId);
+  const paths = breaches.map(({ path }) => path);
+  const barred = new Set(
+    breachesOf(getGoal(state, todo.goalId), todo, paths).map(({ path }) => path),
+  );
+  return breaches.filter(({ path, why }) => why === "protected" || barred.has(path));
 }

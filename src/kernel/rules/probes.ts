@@ -50,8 +50,8 @@ export function isCheckDue(context: Context, goal: Goal, todo: Todo, runner?: Ru
   if (!todo.completion || todo.check === null || state.probes.has(todo.id)) return false;
   const workingTree = workingTreeOf(state, todo);
   if (!machine.isAllowed(todo.check) || isOnHold(context, goal, workingTree)) return false;
-  const launchedBy = turnOn(state, todo.id)?.runner;
-  if (launchedBy) return launchedBy.id === runner?.id;
+  const turn = turnOn(state, todo.id);
+  if (turn) return turn.runner === null || turn.runner.id === runner?.id;
   return workingTree === CHECKOUT || holderOf(state, workingTree) === null;
 }
 

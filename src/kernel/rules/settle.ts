@@ -42,8 +42,9 @@ export function isProgress(outcome: Outcome): boolean {
   return PROGRESS.some((progress) => progress === outcome);
 }
 
-export function settleTurn(draft: Draft, turnId: string, report: TurnReport): TurnResult {
+export function settleTurn(draft: Draft, turnId: string, given: TurnReport): TurnResult {
   const turn = getTurn(draft.state, turnId);
+  const report = { ...given, changes: given.changes ?? turn.changes };
   const todoId = todoIdOf(turn);
   if (todoId) closeIfUnchecked(draft, getTodo(draft.state, todoId), report.changes?.after ?? null);
   const todo = todoId ? getTodo(draft.state, todoId) : null;
@@ -97,8 +98,8 @@ function outcomeOf(
   if (marks.includes("asked") || todo?.completion) return "asked";
   if (marks.includes("replanned")) return "replanned";
   if (subject.kind === "replan") return "replan_noop";
-  // LoopX takes no checkpoints for a self-driven turn, so its handoff stands in for changed files.
-  const progressed = runner ? (report.changes?.count ?? 0) > 0 : marks.includes("handed_off");
+  // A self-driven agent may be in a sandbox that allows no checkpoint, so its handoff counts too.
+  const progressed = (report.changes?.count ?? 0) > 0 || (!runner && marks.includes("handed_off"));
   return progressed ? "progressed" : "no_progress";
 }
 

@@ -58,8 +58,11 @@ function halted(context: Context, goal: Goal): Verdict | undefined {
     return { decision: "paused", code: "goal_paused", reason: "The goal is paused.", action };
   }
   if (goal.status === "done") {
-    const action = "The owner can reopen it by adding a todo.";
-    return { decision: "done", code: "goal_done", reason: "The goal is done.", action };
+    const merge = ofGoal(context.state.gates, goal.id).find(({ kind }) => kind === "merge");
+    const asked = merge && askAbout(merge);
+    const reason = `The goal is done. ${asked?.reason ?? ""}`.trim();
+    const action = asked?.action ?? "The owner can reopen it by adding a todo.";
+    return { decision: "done", code: "goal_done", reason, action, gate: merge };
   }
   const gate = gateOnGoal(context.state, goal.id);
   if (gate) return askAbout(gate);

@@ -30,7 +30,9 @@ export function workingTreeFor(goal: Goal, todo: Todo | null, parallel: boolean)
 /** Names what has the working tree to itself, if anything has. */
 export function holderOf({ turns, probes }: State, workingTree: WorkingTree): string | null {
   for (const turn of turns.values()) {
-    if (turn.runner && turn.workingTree === workingTree) return `${turn.agentId} (turn ${turn.id})`;
+    // Self-driven agents share the owner's checkout, but a merge must not happen under their hands.
+    const holds = turn.runner !== null || workingTree !== CHECKOUT;
+    if (holds && turn.workingTree === workingTree) return `${turn.agentId} (turn ${turn.id})`;
   }
   const probe = [...probes.values()].find(({ holds }) => holds.includes(workingTree));
   return probe ? `LoopX (${probe.subject})` : null;

@@ -109,6 +109,7 @@ test("a kill during a merge loses nothing, and the merge is made once", async ()
   await project.ok("tick");
   expect(await project.todo("T1")).toMatchObject({ status: "done", worktree: null });
   expect(project.git("log", "--format=%s", "--name-only", "main..loopx/ship")).toBe("A\n\na.txt");
+  expect(project.git("show", "refs/loopx/discarded@{1}:junk")).toBe("junk");
 });
 
 test("a change gate holds only its own worktree", async () => {

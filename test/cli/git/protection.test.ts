@@ -125,3 +125,26 @@ test("a switched branch holds the goal until the owner switches back or says to 
   await project.ok("goal", "resume");
   expect([await decision(), project.read("../ran")]).toEqual(["todo_runnable", null]);
 });
+
+test("self-driven turns have diffs and are held too, but not for each other's work", async () => {
+  const project = await useRepository({
+    todos: [
+      ["A", "--scope", "a.txt"],
+      ["B", "--scope", "b.txt"],
+    ],
+  });
+  const as = (agent: string, ...args: string[]) => project.ok("--agent-id", agent, "todo", ...args);
+  await as("ann", "claim", "T1");
+  await as("bob", "claim", "T2");
+  project.write("a.txt", "a\n");
+  project.write("b.txt", "b\n");
+  expect(await as("ann", "complete", "T1", "--evidence", "Done")).toMatchObject({ status: "done" });
+  expect((await project.ok("turn", "diff", "R1")).patch).toContain("+a");
+  project.write("c.txt", "c\n");
+  expect((await as("bob", "complete", "T2", "--evidence", "Done")).message).toContain(
+    "c.txt is out of scope",
+  );
+  expect(await outcomes(project)).toEqual(["completed", "asked"]);
+  await project.ok("gate", "approve");
+  expect(await project.todo("T2")).toMatchObject({ status: "done" });
+});
