@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as vscode from "vscode";
 
@@ -87,5 +87,29 @@ describe("the extension", () => {
     await Promise.all([run("runTurn"), run("runTurn")]);
     await ended;
     assert.deepEqual([tasksStarted, loopx("turn", "list").turns.length], [1, 1]);
+  });
+});
+
+describe("Doctor and Repair", () => {
+  const journal = join(root, ".loopx", "journal.jsonl");
+  async function problemsAfter(command: "doctor" | "repair"): Promise<string> {
+    const findings = (await run(command)).findings as { level: string; message: string }[];
+    return findings.flatMap(({ level, message }) => (level === "problem" ? message : [])).join();
+  }
+
+  it("find and mend an altered journal", async () => {
+    const intact = readFileSync(journal, "utf8");
+    assert.equal(await problemsAfter("doctor"), "");
+    writeFileSync(journal, intact.replace("Ship it", "Skip it"));
+    assert.match(await problemsAfter("doctor"), /commit 1 is missing or altered/);
+    assert.equal(await problemsAfter("repair"), "");
+    assert.match(readFileSync(journal, "utf8"), /Ship it/);
+  });
+
+  it("bring back a removed .loopx/", async () => {
+    rmSync(join(root, ".loopx"), { recursive: true });
+    assert.match(await problemsAfter("doctor"), /was removed/);
+    assert.equal(await problemsAfter("repair"), "");
+    assert.match(readFileSync(journal, "utf8"), /Ship it/);
   });
 });
