@@ -67,6 +67,7 @@ await Promise.all([
     entryPoints: {
       extension: "src/extension/main.ts",
       mcp: "src/mcp/main.ts",
+      "plan-parser": "src/interop/plan/parse.ts",
       guard: "src/process/guard.ts",
     },
     outdir: "dist",

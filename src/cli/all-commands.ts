@@ -3,6 +3,7 @@ import { dashboardCommands } from "./commands/dashboard";
 import { gateCommands } from "./commands/gates";
 import { goalCommands } from "./commands/goals";
 import { healthCommands } from "./commands/health";
+import { interopCommands } from "./commands/interop";
 import { memoryCommands } from "./commands/memory";
 import { monitorCommands } from "./commands/monitors";
 import { quotaCommands } from "./commands/quota";
@@ -17,6 +18,7 @@ const commands = [
   ...healthCommands,
   ...dashboardCommands,
   ...goalCommands,
+  ...interopCommands,
   ...todoCommands,
   ...gateCommands,
   ...memoryCommands,

@@ -1,3 +1,4 @@
+import { unalias } from "../kernel/aliases";
 import { upToDate } from "../kernel/decide";
 import type { Actor, Context } from "../kernel/model";
 import type * as operations from "../kernel/operations";
@@ -62,7 +63,8 @@ export class Call {
   }
 
   id(key: string): string | undefined {
-    return this.text(key)?.trim().toUpperCase();
+    const id = this.text(key)?.trim().toUpperCase();
+    return id?.startsWith("TODO_") ? unalias(this.context().state, id, this.goalId) : id;
   }
 
   /** With `orCreate`, the folder itself serves where there is no workspace; it is written on first use. */

@@ -3,7 +3,7 @@ import type { ArgumentSpec } from "./spec";
 
 /** The first words of the commands, as the top-level help lists them. */
 const SECTIONS: Readonly<Record<string, readonly string[]>> = {
-  "Start and look:": ["connect", "sample", "status", "history"],
+  "Start and look:": ["connect", "import", "sample", "status", "history"],
   "Plan and write back:": ["goal", "todo", "replan", "handoff", "evidence", "note"],
   "Decide:": ["gate", "allow", "quota", "alert"],
   "Run:": ["run", "stop", "tick", "turn", "monitor", "harness", "review-packet", "mcp"],

@@ -68,7 +68,7 @@ export async function launch(call: Call): Promise<Reply> {
     agentId,
     harnesses,
     permission,
-    todoId: input.todo_id,
+    todoId: call.id("todo_id"),
     limitMs: input.timeout,
     parallel: (input.parallel ?? 1) > 1,
   };

@@ -13,6 +13,7 @@ import {
 } from "./help";
 import { declareInputs } from "./inputs";
 import { printJson, printLines } from "./print";
+import { offeringImport } from "./python";
 import { type CommandSpec, EXIT, usage } from "./spec";
 
 export { usage };
@@ -42,7 +43,8 @@ export async function runProgram(
     await defineProgram(reachableBy(words[0], specs), progress).parseAsync(words, { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;
-    refuse(error, progress.words, asksForJson);
+    const cause = error instanceof Refusal ? offeringImport(error, progress.globals.goalId) : error;
+    refuse(cause, progress.words, asksForJson);
   }
 }
 

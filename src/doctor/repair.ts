@@ -1,8 +1,7 @@
-import { join } from "node:path";
 import { count } from "../kernel/text";
 import type { Host } from "../runner/host";
 import { catchUp } from "../runner/probes";
-import { replaceFile } from "../store/files";
+import { ensureIgnored } from "../store/ignore-file";
 import type { Journal } from "../store/journal";
 import { repairJournal } from "../store/replace";
 import type { CheckName, Finding } from "./finding";
@@ -38,7 +37,7 @@ export async function repair(
     repaired.push("Renewed the marker, the snapshot and the rolling backup.");
   }
   if (isDue("git")) {
-    replaceFile(join(journal.folder, ".gitignore"), "*\n");
+    ensureIgnored(journal.folder);
     repaired.push("Wrote .loopx/.gitignore.");
   }
   if (isDamaged || isDue("turns")) await catchUp(host);

@@ -5,6 +5,7 @@ import { ask } from "../harness/program";
 import type { HarnessName } from "../kernel/names";
 import { count, oneLine } from "../kernel/text";
 import { type FoundHarness, findHarnesses } from "../runner/discovery";
+import { isOwnFile, OWN_NAMES } from "../store/ignore-file";
 import { type Finding, fine, repairable, warning } from "./finding";
 
 /** The versions that the tests run. */
@@ -24,12 +25,21 @@ export async function checkGit(root: string, env: Environment): Promise<Finding[
     const message = `git cannot work here, ${without} ${oneLine(tracked.stderr)}`;
     return [warning("git", message, "Run `git init`, or do as git says.")];
   }
-  const files = tracked.stdout.split("\0").filter(Boolean);
+  const files = tracked.stdout
+    .split("\0")
+    .filter(
+      (path) => /^\.loopx\/(?!\.gitignore)/.test(path) && isOwnFile(path.slice(".loopx/".length)),
+    );
   if (files.length > 0) {
     const message = `git tracks ${count(files.length, "file")} of .loopx/, so a checkout or a merge can rewind or damage the journal.`;
     return [warning("git", message, "Run `git rm -r --cached .loopx`, then commit.")];
   }
   const ignored = await git("check-ignore", "--quiet", ".loopx/journal.jsonl");
+  if (ignored.exitCode !== 0 && existsSync(`${root}/.loopx/.gitignore`)) {
+    // The file may be another tool's, so a repair leaves it alone.
+    const next = `Add these lines to it: ${OWN_NAMES.slice(1).join(" ")}`;
+    return [warning("git", ".loopx/.gitignore does not keep the journal out of git.", next)];
+  }
   return ignored.exitCode === 0 || !existsSync(`${root}/.loopx`)
     ? [fine("git", `${version.stdout.trim()}; .loopx/ is not tracked.`)]
     : [repairable("git", "git does not ignore .loopx/.", "writes .loopx/.gitignore again.")];

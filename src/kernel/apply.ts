@@ -35,6 +35,8 @@ const GOAL_FOLDS: Folds<events.GoalEvent> = {
       lastAttempt: null,
       lastServedSeq: 0,
     }),
+  goal_imported: (state, { goalId, origin, spending }) =>
+    patchGoal(state, goalId, (goal) => ({ origin, spending: [...spending, ...goal.spending] })),
   goal_edited: (state, { goalId, changes }) => patchGoal(state, goalId, () => changes),
   goal_status_set: (state, { goalId, status }) => patchGoal(state, goalId, () => ({ status })),
   plan_set: (state, { goalId, plan, proposedCriteria }) =>

@@ -5,6 +5,7 @@ export type Event = GoalEvent | TodoEvent | GateEvent | TurnEvent | MonitorEvent
 
 export type GoalEvent = { readonly goalId: string } & (
   | { type: "goal_added"; settings: model.GoalSettings; unreviewed?: boolean }
+  | { type: "goal_imported"; origin: model.GoalOrigin; spending: readonly model.Spend[] }
   | { type: "goal_edited"; changes: Partial<model.GoalSettings> }
   | { type: "goal_status_set"; status: model.Goal["status"] }
   | { type: "plan_set"; plan: model.Goal["plan"]; proposedCriteria: readonly model.Criterion[] }

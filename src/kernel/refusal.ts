@@ -57,6 +57,10 @@ export type RefusalCode =
   | "no_backup"
   | "backup_damaged"
   | "would_overwrite"
+  | "read_only_goal"
+  | "nothing_to_import"
+  | "unreadable_source"
+  | "partial_source"
   | "io_error"
   | "internal_error";
 

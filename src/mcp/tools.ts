@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { withoutAliases } from "../kernel/aliases";
 import { upToDate } from "../kernel/decide";
 import type { Actor } from "../kernel/model";
 import * as operations from "../kernel/operations";
@@ -61,7 +62,11 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
     input: packetInput,
     readOnly: true,
     async call({ host, actor, input }) {
-      const { goal_id: goalId, todo_id: todoId, full } = validate(packetInput, input);
+      const {
+        goal_id: goalId,
+        todo_id: todoId,
+        full,
+      } = withoutAliases(host.store.context().state, validate(packetInput, input));
       return reviewPacket(
         upToDate(host.store.context(), actor),
         actor,

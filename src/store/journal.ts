@@ -16,7 +16,8 @@ import { Refusal } from "../kernel/refusal";
 import { maskSecretsIn } from "../secrets/mask";
 import { type Cursor, followChain, startCursor, type Visitor } from "./chain";
 import { EMPTY_DIGEST, extendDigest, matchesDigest, stampOf } from "./digest";
-import { framed, ifExists, readRange, replaceFile, withFile } from "./files";
+import { framed, ifExists, readRange, withFile } from "./files";
+import { ensureIgnored } from "./ignore-file";
 import { decodeLine, encodeLine, newNonce } from "./line";
 import { type Marker, readMarker, removeMarker, writeMarker } from "./marker";
 import { RollingBackup } from "./rolling-backup";
@@ -57,8 +58,7 @@ export class Journal {
   }
 
   create(): void {
-    const ignore = join(this.folder, ".gitignore");
-    if (!existsSync(ignore)) replaceFile(ignore, "*\n");
+    ensureIgnored(this.folder);
     // After the ignore file, because this folder is the sign that both are there.
     mkdirSync(this.markerFolder, { recursive: true });
     appendFileSync(this.path, "");

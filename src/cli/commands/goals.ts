@@ -6,6 +6,7 @@ import { table } from "../print";
 import { goalLines } from "../render";
 import { interruption } from "../signals";
 import { type ArgumentSpec, type CommandSpec, type OptionSpec, usage } from "../spec";
+import { addGoalFromPlan, PLAN_OPTIONS } from "./interop";
 
 const LISTS: Record<string, OptionSpec> = {
   "--accept <text>": { help: "a criterion that you sign off", type: "list" },
@@ -71,14 +72,18 @@ export const goalCommands: CommandSpec[] = [
       'goal add "Move the API to v2"',
       'goal add "Fix the flaky suite" --accept-command "npm test" --protect "test/**"',
       'goal add "Upgrade React" --branch head --setup "npm ci"',
+      "goal add --from PLAN.md --dry-run",
     ],
-    arguments: [{ key: "objective", help: "what should be true when it is done" }],
+    arguments: [{ key: "objective", help: "what should be true when it is done", optional: true }],
     options: {
       "--branch <from>": { help: "work on its own branch, started from: head or uncommitted" },
+      ...PLAN_OPTIONS,
       ...LISTS,
       ...SETTINGS,
     },
     async run(call) {
+      if ("from" in call.input || "dry_run" in call.input) return addGoalFromPlan(call);
+      if (!("objective" in call.input)) throw usage("The objective is missing.");
       call.workspace({ orCreate: true });
       const { branch: _, ...settings } = call.input;
       const input = { ...settings, goal_id: call.globals.goalId };

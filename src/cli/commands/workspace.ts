@@ -6,6 +6,7 @@ import { bundled } from "../../machine/bundle";
 import { startAfresh } from "../../store/backup-file";
 import { replyOf } from "../call";
 import { localTime, table } from "../print";
+import { hasPythonGoals, workspaceToImportInto } from "../python";
 import { statusLines } from "../render";
 import { type CommandSpec, usage } from "../spec";
 
@@ -40,7 +41,10 @@ export const workspaceCommands: CommandSpec[] = [
     name: "status",
     summary: "Show each goal, what it is doing and what needs you",
     examples: ["status", "status --format json"],
-    run(call) {
+    async run(call) {
+      const workspace = workspaceToImportInto();
+      if (hasPythonGoals(workspace))
+        return (await import("../python-status")).statusBesidePython(call, workspace);
       const all = statusView(call.current(), call.actor);
       const status = { ...all, goals: call.ofGoal(all.goals) };
       return { json: status, lines: () => statusLines(status) };

@@ -47,6 +47,16 @@ export interface Goal extends GoalSettings {
   readonly branch?: GoalBranch;
   /** Otherwise, the branch of the owner's checkout on which its work began. */
   readonly checkoutBranch?: string;
+  /** Set when it was imported from Python LoopX. */
+  readonly origin?: GoalOrigin;
+}
+
+export interface GoalOrigin {
+  readonly goalId: string;
+  /** Of their goal as it was then, to tell when it has changed. */
+  readonly fingerprint: string;
+  /** Our todo, gate or monitor for each of their todo ids. */
+  readonly aliases: Readonly<Record<string, string>>;
 }
 
 export interface GoalBranch {
@@ -91,6 +101,8 @@ export interface Streaks {
 export interface Spend {
   readonly startedAt: number;
   readonly slot: boolean;
+  /** A slot that Python LoopX spent, where one turn may take many. */
+  readonly imported?: boolean;
   readonly activeMs: number;
   readonly tokens: number | null;
   readonly usd: number | null;

@@ -1,5 +1,6 @@
 import type * as z from "zod/mini";
 import { maskSecrets } from "../../secrets/mask";
+import { withoutAliases } from "../aliases";
 import type { Rule } from "../decide";
 import type { Draft } from "../draft";
 import { MAX_TEXT_CHARS } from "../limits";
@@ -39,7 +40,10 @@ export function operation<Schema extends z.ZodMiniType, Result extends Receipt>(
       return (draft) => {
         if (definition.ownerOnly) requireOwner(draft.actor, definition.ownerOnly);
         admit(draft, definition.observes ?? false);
-        return definition.rule(draft, input);
+        return definition.rule(
+          draft,
+          withoutAliases(draft.state, input, draft.ownTurns()[0]?.goalId),
+        );
       };
     },
   };

@@ -4,7 +4,7 @@ import { ofGoal } from "../state";
 
 const COST = {
   slots: (spend) => (spend.slot ? 1 : 0),
-  turns: () => 1,
+  turns: (spend) => (spend.imported ? 0 : 1),
   minutes: (spend) => spend.activeMs / MINUTE_MS,
   tokens: (spend) => spend.tokens ?? 0,
   usd: (spend) => spend.usd ?? 0,

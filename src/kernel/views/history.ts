@@ -91,6 +91,7 @@ type Describers = { [T in Event["type"]]?: (event: Extract<Event, { type: T }>) 
 /** Events that are mere bookkeeping have no line. */
 const DESCRIBERS: Describers = {
   goal_added: ({ goalId, settings }) => `Added goal ${goalId}: ${settings.objective}`,
+  goal_imported: ({ goalId, origin }) => `Took ${goalId} over from Python LoopX's ${origin.goalId}`,
   goal_edited: ({ goalId, changes }) => `Changed ${Object.keys(changes).join(", ")} of ${goalId}`,
   goal_status_set: ({ goalId, status }) => `Goal ${goalId} is ${status}`,
   replan_owed: ({ cause }) => `A replan is owed. ${cause.text}`,

@@ -1,0 +1,65 @@
+import { outlineOf } from "../interop/outline";
+import { labelOf, PythonView } from "../interop/python";
+import { upToDate } from "../kernel/decide";
+import { getGoal } from "../kernel/state";
+import { oneLine } from "../kernel/text";
+import { goalView, statusView } from "../kernel/views/goal";
+import type { Workspace } from "../store/workspace";
+import type { Call } from "./call";
+import { fields, type Line } from "./print";
+import { statusLines } from "./render";
+import type { Reply } from "./spec";
+
+const MAX_LISTED_TODOS = 10;
+
+/** `loopx status` where Python LoopX has goals too. */
+export function statusBesidePython(call: Call, workspace: Workspace): Reply {
+  const context = upToDate(workspace.context(), call.actor);
+  const { state, marks, warnings } = new PythonView(workspace.root).over(context);
+  const wanted = call.goalId && getGoal(state, call.goalId).id;
+  const isWanted = ({ goal_id }: { goal_id: string }): boolean => !wanted || goal_id === wanted;
+  const all = statusView(context, call.actor);
+  const ours = { ...all, goals: all.goals.filter(isWanted) };
+  const shown = { ...context, state };
+  const theirs = [...marks]
+    .map(([id, python]) => ({
+      ...goalView(shown, getGoal(state, id)),
+      ...{ python, read_only: true, todos: outlineOf(shown, id).todos },
+    }))
+    .filter(isWanted);
+  const blocks = theirs.map((goal): Line[] => {
+    const open = goal.todos.filter(({ status }) =>
+      ["open", "blocked", "deferred"].includes(status),
+    );
+    const more = open.length - MAX_LISTED_TODOS;
+    return [
+      ["heading", `${goal.goal_id} (${labelOf(goal.python)}): ${oneLine(goal.objective)}`],
+      ...fields({
+        Partial: goal.python.partial,
+        Todos: [
+          `${goal.done_todos} done, ${goal.open_todos} open`,
+          ...open
+            .slice(0, MAX_LISTED_TODOS)
+            .map(({ priority, status, text }) => `${priority} ${status}: ${oneLine(text, 120)}`),
+          ...(more > 0 ? [`and ${more} more`] : []),
+        ],
+        Gates: goal.gates
+          .filter(({ kind }) => kind === "question")
+          .map(({ question }) => oneLine(question)),
+        Monitors: goal.monitors.map(({ name }) => oneLine(name)),
+        Quota: `${goal.quota.spent_slots} of ${goal.quota.allowed_slots} slots${goal.status === "paused" ? ", paused" : ""}`,
+        File: goal.python.state_file,
+        Next: "To change or run it here: loopx import --dry-run, then loopx import",
+      }),
+    ];
+  });
+  const lines = [
+    ours.goals.length > 0 ? statusLines(ours) : [],
+    ...blocks,
+    warnings.map((warning): Line => ["warning", warning]),
+  ].filter((block) => block.length > 0);
+  return {
+    json: { ...ours, goals: [...ours.goals, ...theirs], warnings },
+    lines: () => lines.flatMap((block, index) => (index > 0 ? ["", ...block] : block)),
+  };
+}
