@@ -33,7 +33,7 @@ function Page(): JSX.Element {
     <>
       {goals.length > 0 && <Navigation />}
       <div class="panes">
-        <main class={`page-${page}`} key={page === "overview" ? page : goal?.key}>
+        <main class={`page-${page}`} key={page === "overview" ? page : page + goal?.key}>
           {problems.map((problem) => (
             <div class="banner error" role="alert" key={problem}>
               <Icon name="error" /> <Text value={problem} />

@@ -173,7 +173,7 @@ export class Board implements vscode.Disposable {
 function refused(error: unknown): { ok: false; text: string } {
   const refusal = Refusal.from(error);
   logRefusal(refusal);
-  return { ok: false, text: `${refusal.message} ${refusal.next}` };
+  return { ok: false, text: `${refusal.message}\n${refusal.next}` };
 }
 
 function pageHtml(webview: vscode.Webview, assets: vscode.Uri): string {

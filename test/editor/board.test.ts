@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { shareWorkbench } from "../support/editor-project";
 
 const HOSTILE = `"a" 'b' $(touch pwned) <img src=x onerror=alert(1)> [x](command:loopx.pause) \x1b[31m你好 🎉`;
@@ -62,8 +62,13 @@ test("text stays text in the tree, the tooltips, the pickers and the terminal", 
   const { page } = bench;
   expect(typed(await bench.treeRow("T4").innerText())).toContain(SHOWN);
   for (const hovered of [bench.treeRow("T4"), bench.statusItem("loopx.loopx.quota")]) {
-    await hovered.hover();
     const tooltip = page.locator(".monaco-hover:visible .hover-contents");
+    // A row that is redrawn under the mouse shows no tooltip until the mouse comes again.
+    await vi.waitFor(async () => {
+      await page.mouse.move(700, 10);
+      await hovered.hover();
+      await tooltip.waitFor({ timeout: 5000 });
+    }, 60_000);
     await expect.poll(async () => typed(await tooltip.innerText())).toContain(SHOWN);
     expect(await tooltip.locator("a, img, .codicon").count()).toBe(0);
     await page.mouse.move(700, 10);
@@ -109,4 +114,92 @@ test("a terminal has loopx at the end of PATH", async () => {
   );
   await expect.poll(bench.terminalText).toContain("is-42");
   expect(await bench.terminalText()).toContain("T1 is ready to run");
+});
+
+describe("reviewing changes", () => {
+  const inPanel = (name: string) =>
+    editor.bench.sidePanel().getByRole("button", { name, exact: true });
+  const gateCard = () =>
+    editor.bench.column("Needs you").getByRole("article").filter({ hasText: "Show Changes" });
+
+  /** Runs one turn on a new todo, whose id it returns. */
+  async function turn(goal: string, work: string): Promise<string> {
+    const { project } = editor;
+    const { todo_id } = await project.ok("todo", "add", "Change things", "--goal-id", goal);
+    const agent = `${work}; loopx todo complete ${todo_id} --evidence done`;
+    await project.ok("run", "--todo-id", todo_id, "--command", agent);
+    return todo_id;
+  }
+
+  test("a turn's changes open in the multi-file diff, and it can be sent back or reverted", async () => {
+    const { bench, project } = editor;
+    await bench.runCommand("Terminal: Kill All Terminals");
+    await bench.runCommand("Notifications: Clear All Notifications");
+    const id = await turn(
+      "site",
+      "mv README.md READ.md; echo 你好 > 问候.txt; printf '\\0\\1' > logo.bin",
+    );
+    await bench.card(id, "Done").click();
+    await bench.sidePanel().getByRole("button", { name: "Completed" }).click();
+    await inPanel("Show Changes").click();
+    const diff = bench.page.locator(".multiDiffEditor");
+    for (const name of ["READ.md", "logo.bin", "问候.txt", "你好"])
+      await diff.getByText(name).first().waitFor();
+    await bench.screenshot("review-diff");
+    await bench.runCommand("View: Close Editor");
+
+    await bench.card(id, "Done").click();
+    await inPanel("Send Back").click();
+    await bench.type("The logo is blank");
+    await bench.card(id, "Ready").waitFor();
+    expect((await todo(id)).notes).toMatchObject([{ text: "The logo is blank" }]);
+
+    await bench.sidePanel().getByRole("button", { name: "Completed" }).click();
+    await inPanel("Revert").click();
+    expect(await bench.dialog().innerText()).toMatch(/Restores README.md.*Deletes 问候.txt/s);
+    await bench.screenshot("review-revert");
+    await bench.dialog().getByRole("button", { name: "Revert", exact: true }).click();
+    await bench.sidePanel().getByText("Reverted", { exact: true }).waitFor();
+    expect([project.read("README.md"), project.read("问候.txt")]).toEqual([
+      "A scratch project\n",
+      null,
+    ]);
+    await inPanel("Close").click();
+  });
+
+  test("a change gate's card keeps a protected change, or reverts it", async () => {
+    const { bench, project } = editor;
+    const id = await turn("site", "echo A=1 > .env.test");
+    await gateCard().getByLabel("Stop asking").check();
+    await bench.screenshot("review-change-gate");
+    await gateCard().getByRole("button", { name: "Approve" }).click();
+    await bench.card(id, "Done").waitFor();
+    expect((await project.ok("goal", "show")).goal.permitted).toEqual([".env.test"]);
+
+    await turn("site", "echo {} > .mcp.json");
+    await gateCard().getByRole("button", { name: "Reject" }).click();
+    expect(await bench.dialog().innerText()).toContain("Deletes .mcp.json");
+    await bench.dialog().getByRole("button", { name: "Reject", exact: true }).click();
+    await expect.poll(() => project.read(".mcp.json")).toBeNull();
+  });
+
+  test("a goal from the form works on its own branch, and its merge gate shows the command", async () => {
+    const { bench, project } = editor;
+    await bench.turnTo("Overview");
+    await bench.webview().getByRole("button", { name: "New Goal" }).click();
+    await bench.sidePanel().getByLabel("Objective").fill("Footer");
+    await bench.sidePanel().getByLabel("Where agents work").selectOption("head");
+    await inPanel("Create Goal").click();
+    await bench.column("Ready").waitFor();
+    await turn("footer", "echo Bye > footer.txt");
+    await bench
+      .card((await project.ok("gate", "list")).gates[0].gate_id)
+      .getByRole("button", { name: "Approve" })
+      .click();
+    expect(await gateCard().innerText()).toMatch(/Approving runs this once:\s+git merge/);
+    expect(project.read("footer.txt")).toBeNull();
+    await bench.screenshot("review-merge-gate");
+    await gateCard().getByRole("button", { name: "Approve" }).click();
+    await expect.poll(() => project.read("footer.txt")).toBe("Bye\n");
+  });
 });

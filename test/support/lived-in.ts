@@ -21,7 +21,15 @@ export async function liveIn(project: Project): Promise<void> {
   await project.ok("alert", "dismiss");
   for (const { gate_id } of (await project.ok("gate", "list")).gates)
     await project.json("gate", "approve", gate_id);
+  const { todos } = await project.ok("todo", "list");
+  const { monitors } = await project.ok("monitor", "list");
   await planTheDay(project);
+  // Whatever the simulation left half done goes, so that the day is the same after any change to it.
+  for (const { todo_id, column } of todos)
+    if (column !== "done") await project.json("todo", "cancel", todo_id);
+  for (const { monitor_id, status } of monitors)
+    if (status !== "ended") await project.ok("monitor", "remove", monitor_id);
+  for (const goal of ["checkout", "docs", "upgrade"]) await clearTheWay(project, goal);
 }
 
 /** Up to the last commit after which nothing runs, since the simulated runners do not exist here. */
@@ -41,6 +49,16 @@ function shifted(commits: readonly Commit[], byMs: number): Commit[] {
   return JSON.parse(JSON.stringify(commits), (_key, value) =>
     typeof value === "number" && Math.abs(value - START_AT) < 8760 * HOUR_MS ? value + byMs : value,
   );
+}
+
+async function clearTheWay(project: Project, goal: string): Promise<void> {
+  const inGoal = (...args: string[]) => project.json(...args, "--goal-id", goal);
+  const [{ todo_id }] = (await inGoal("todo", "list")).todos.filter(
+    ({ column }) => column !== "done",
+  );
+  await inGoal("goal", "resume");
+  await inGoal("quota", "set", "--slots", "14", "--turns", "18", "--usd", "20");
+  await inGoal("replan", "--reason", "The plan still holds.", "--keep", todo_id);
 }
 
 async function planTheDay(project: Project): Promise<void> {
@@ -88,21 +106,10 @@ async function planTheDay(project: Project): Promise<void> {
     "--agent-id",
     "claude",
   );
-  await project.ok(
-    "quota",
-    "set",
-    "--goal-id",
-    "checkout",
-    "--slots",
-    "12",
-    "--turns",
-    "16",
-    "--usd",
-    "15",
-  );
 
   const guide = await add("docs", "Publish the migration guide with the release");
   await project.ok("todo", "update", guide, "--for", "26h");
+  await add("docs", "Describe the retry headers of the payment API");
   await add("upgrade", "Switch production over to the new API", ...check("cutover"));
   await project.ok(
     "gate",

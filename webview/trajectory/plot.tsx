@@ -76,6 +76,7 @@ export function Plot({
         {limit && <path class="limit" d={`M0 ${y(limit.value)}H100`} />}
         {pointed && <path class="floor" d={`M${percentOf(span, at)} 0V100`} />}
         <path class="line" d={points.join("") + (stepped ? "H100" : "")} />
+        <path class="line dot" d={`M${percentOf(span, at)} ${y(value)}h0`} />
       </svg>
     </figure>
   );

@@ -55,13 +55,15 @@ export function Timeline({ goal, view }: { goal: GoalKey; view: TrajectoryView }
           <Lane goal={goal} lane={lane} span={view} key={`${lane.is_agent} ${lane.name}`} />
         ))}
       </div>
-      <ul class="legend">
-        {Object.entries(LEGEND).map(([tone, name]) => (
-          <li key={tone}>
-            <i class={`swatch ${tone}`} /> {name}
-          </li>
-        ))}
-      </ul>
+      {view.lanes.some(({ is_agent }) => is_agent) && (
+        <ul class="legend">
+          {Object.entries(LEGEND).map(([tone, name]) => (
+            <li key={tone}>
+              <i class={`swatch ${tone}`} /> {name}
+            </li>
+          ))}
+        </ul>
+      )}
     </section>
   );
 }

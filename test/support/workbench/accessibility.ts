@@ -11,9 +11,10 @@ export async function seriousFindings(webview: FrameLocator): Promise<string[]> 
   if (!frame) throw new Error("No webview is shown.");
   // Through the debugger, since the page's own policy lets no other script in.
   if (!(await frame.evaluate(`"axe" in window`))) await frame.evaluate(`${source};0`);
-  const { violations }: AxeResults = await frame.evaluate(
+  const { violations, passes }: AxeResults = await frame.evaluate(
     `axe.run(document, { resultTypes: ["violations"], preload: false })`,
   );
+  if (!passes.some(({ id }) => id === "color-contrast")) throw new Error("axe-core saw no text.");
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) =>

@@ -30,7 +30,10 @@ export function views(page: Page) {
 
     /** Clicks one of the board's tabs. */
     turnTo: (title: string) =>
-      webview().getByRole("navigation").getByRole("button", { name: title }).click(),
+      webview()
+        .getByRole("navigation")
+        .getByRole("button", { name: new RegExp(`^${title}`) })
+        .click(),
 
     sidePanel: () => webview().getByRole("complementary"),
 
