@@ -26,9 +26,9 @@ const folder = { uri: { scheme: "file", fsPath: process.cwd() }, name: "bench", 
 const known = { workspace: standIn({ workspaceFolders: [folder], isTrusted: true }) };
 const [, , bundle] = process.argv;
 // A bundle copies the module's keys when it imports it, so the stand-in must list them.
-const source = require("node:fs").readFileSync(bundle, "latin1");
-const names = new Set([...source.matchAll(/\w\.([A-Za-z]+)/g)].map(([, name]) => name));
-const vscode = Object.fromEntries([...names].map((name) => [name, known[name] ?? standIn()]));
+const types = require("node:fs").readFileSync(require.resolve("@types/vscode/index.d.ts"), "utf8");
+const names = types.match(/(?<=^\s{1,4}export (?:class|namespace|enum|const) )\w+/gm);
+const vscode = Object.fromEntries(names.map((name) => [name, known[name] ?? standIn()]));
 const load = Module._load;
 Module._load = (name, ...rest) => (name === "vscode" ? vscode : load(name, ...rest));
 
