@@ -105,19 +105,25 @@ function rebuild() {
 
 function editor() {
   const script = join(rootDir, "scripts", "bench", "activation.cjs");
-  const activation = (cwd) =>
-    median(
-      Array.from({ length: 15 }, () =>
-        Number(rig.node(cwd, script, join(rig.dist, "extension.js"))),
-      ),
-    );
+  const activate = (cwd, ...flags) =>
+    Number(rig.node(cwd, script, join(rig.dist, "extension.js"), ...flags));
+  const projects = {
+    "in a folder with no goal": rig.emptyProject(),
+    "1,000 todos": rig.project(SMALL),
+  };
   report(
-    "Extension activation, in a folder with no goal",
-    activation(rig.emptyProject()),
+    "Extension's first activation, 1,000 todos",
+    activate(projects["1,000 todos"], "--stay"),
     "ms",
-    50,
+    null,
   );
-  report("Extension activation, 1,000 todos", activation(rig.project(SMALL)), "ms", 50);
+  for (const [name, cwd] of Object.entries(projects))
+    report(
+      `Extension activation, ${name}`,
+      median(Array.from({ length: 15 }, () => activate(cwd))),
+      "ms",
+      50,
+    );
   report("VSIX", statSync(vsixPath).size / 1e6, "MB", 1.5);
 }
 

@@ -39,8 +39,18 @@ const lazyBuiltins = {
     });
   },
 };
-// src/cli/code-cache.ts runs these as scripts, which have no import().
-const cli = { ...node, supported: { "dynamic-import": false } };
+// Each `import * as vscode` would otherwise copy the whole API. This copies it once.
+const oneEditorApi = {
+  name: "one-editor-api",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === "api" ? { external: true } : { path, namespace: "api" },
+    );
+    onLoad({ filter: /./, namespace: "api" }, () => ({ contents: 'export * from "vscode";' }));
+  },
+};
+// src/machine/code-cache.ts runs these as scripts, which have no import().
+const cached = { ...node, supported: { "dynamic-import": false } };
 
 rmSync(inRoot("dist/code-cache"), { recursive: true, force: true });
 await Promise.all([
@@ -51,21 +61,27 @@ await Promise.all([
     banner: { js: "#!/usr/bin/env node" },
   }),
   build({
-    ...cli,
+    ...cached,
     entryPoints: ["src/cli/all-commands.ts"],
     outfile: "dist/cli-all-commands.js",
     plugins: [lazyBuiltins],
   }),
   build({
-    ...cli,
+    ...cached,
     entryPoints: ["src/cli/only-should-run.ts"],
     outfile: "dist/cli-should-run.js",
     plugins: [withoutDynamicImports, lazyBuiltins],
   }),
   build({
+    ...cached,
+    entryPoints: ["src/extension/main.ts"],
+    outfile: "dist/extension-main.js",
+    plugins: [oneEditorApi],
+  }),
+  build({
     ...node,
     entryPoints: {
-      extension: "src/extension/main.ts",
+      extension: "src/extension/entry.ts",
       mcp: "src/mcp/main.ts",
       "plan-parser": "src/interop/plan/parse.ts",
       guard: "src/process/guard.ts",

@@ -35,4 +35,5 @@ Module._load = (name, ...rest) => (name === "vscode" ? vscode : load(name, ...re
 const start = performance.now();
 require(bundle).activate(standIn({ subscriptions: [] }));
 console.log(performance.now() - start);
-process.exit();
+// The first run stays until the extension has saved its code cache.
+setTimeout(() => process.exit(), process.argv[3] === "--stay" ? 6000 : 0);

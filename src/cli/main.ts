@@ -1,7 +1,7 @@
 // The `loopx` bin. Hooks and schedulers ask should-run all day, and most of a start is spent
 // parsing code, so that one command has a small bundle of its own.
 
-import { runWithCodeCache } from "./code-cache";
+import { loadWithCodeCache } from "../machine/code-cache";
 
 const GLOBAL_OPTION = /^--(format|goal-id|agent-id)(=|$)/;
 
@@ -9,5 +9,8 @@ const words = process.argv.slice(2);
 while (GLOBAL_OPTION.test(words[0] ?? "")) words.splice(0, words[0]?.includes("=") ? 1 : 2);
 
 const command = words.slice(0, 2).join(" ");
-if (command === "quota should-run") runWithCodeCache("cli-should-run.js", "should-run");
-else runWithCodeCache("cli-all-commands.js", command === "todo add" ? "todo-add" : "others");
+const { save } =
+  command === "quota should-run"
+    ? loadWithCodeCache("cli-should-run.js", "should-run")
+    : loadWithCodeCache("cli-all-commands.js", command === "todo add" ? "todo-add" : "others");
+process.once("exit", (code) => code === 0 && save());

@@ -2,22 +2,28 @@ import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } 
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
 
+export interface Loaded<Exports> {
+  readonly exports: Exports;
+  /** Writes the cache if there was none. The later it is called, the more has been compiled. */
+  save(): void;
+}
+
 /**
  * Runs a bundle, keeping the code that V8 compiles for it under `purpose`. The cache lies beside the
  * bundle, so that only those who could change the code can change it. Without it, a start is slower.
  */
-export function runWithCodeCache(bundle: string, purpose: string): void {
+export function loadWithCodeCache<Exports>(bundle: string, purpose: string): Loaded<Exports> {
   const filename = join(__dirname, bundle);
   // V8 itself checks only its version, its flags and the length of the source.
   const key = [purpose, statSync(filename).ctimeMs, process.versions.v8, process.arch].join("-");
   const path = join(__dirname, "code-cache", key);
   const cachedData = readIfPossible(path);
-  const source = `(function (require, __filename, __dirname) {${readFileSync(filename, "utf8")}\n})`;
+  const source = `(function (module, require, __filename, __dirname) {${readFileSync(filename, "utf8")}\n})`;
   const script = new Script(source, { filename, cachedData });
-  // At the end, when the functions that this command calls have been compiled too.
-  if (!cachedData || script.cachedDataRejected)
-    process.once("exit", (code) => code === 0 && saveIfPossible(path, script));
-  script.runInThisContext()(require, filename, __dirname);
+  const module = { exports: {} as Exports };
+  script.runInThisContext()(module, require, filename, __dirname);
+  const isCached = cachedData !== undefined && !script.cachedDataRejected;
+  return { exports: module.exports, save: () => isCached || saveIfPossible(path, script) };
 }
 
 function readIfPossible(path: string): Buffer | undefined {
@@ -41,6 +47,6 @@ function saveIfPossible(path: string, script: Script): void {
       rmSync(temporary, { force: true });
     }
   } catch {
-    // The command itself has succeeded.
+    // The next start compiles the code again.
   }
 }
