@@ -3,6 +3,7 @@ import { cpus, loadavg } from "node:os";
 import { join } from "node:path";
 import { idleCpuPercent, resumeDelays } from "./bench/autopilot.mjs";
 import { createRig } from "./bench/rig.mjs";
+import { turnOverheadMs } from "./bench/turn.mjs";
 import { interleave, median } from "./bench/work.mjs";
 import { rootDir, vsixPath } from "./lib/paths.mjs";
 import { fail, runNode } from "./lib/run.mjs";
@@ -15,7 +16,7 @@ const LARGE = { todos: 10_000, commits: 100_500 };
 const ASK = ["quota", "should-run", "--format", "json"];
 const ADD = ["todo", "add", "One more", "--format", "json"];
 
-const PARTS = { commands, warm, rebuild, editor, autopilot };
+const PARTS = { commands, warm, rebuild, editor, autopilot, turn };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (!chosen.every((name) => name in PARTS))
   fail(`Usage: npm run bench -- [${Object.keys(PARTS).join("] [")}]`);
@@ -137,4 +138,8 @@ async function autopilot() {
   const delays = await resumeDelays(rig, rig.project(SMALL));
   const slowest = `slowest ${Math.max(...delays).toFixed(0)} ms`;
   report("From an approval to the next agent's first output", median(delays), "ms", 1000, slowest);
+}
+
+async function turn() {
+  report("Added to a turn, at 20,000 files", await turnOverheadMs(rig, 20_000), "ms", 500);
 }
