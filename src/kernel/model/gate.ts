@@ -27,7 +27,7 @@ export interface Gate {
 export interface HeldChange {
   readonly turnId: string;
   readonly workingTree: WorkingTree;
-  readonly alongside: readonly string[];
+  readonly alongside?: readonly string[];
   readonly breaches: readonly string[];
   readonly unstored: readonly UnstoredChange[];
 }

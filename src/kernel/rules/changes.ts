@@ -89,7 +89,7 @@ export function reviewAgain(
 function holdBreaches(
   draft: Draft,
   { goalId, blocks }: Pick<Gate, "goalId" | "blocks">,
-  { turnId, workingTree, alongside }: Pick<HeldChange, "turnId" | "workingTree" | "alongside">,
+  { turnId, workingTree, alongside = [] }: Pick<HeldChange, "turnId" | "workingTree" | "alongside">,
   seen: SeenChanges,
 ): string | null {
   const todos = blocks.map((id) => getTodo(draft.state, id));
