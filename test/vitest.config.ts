@@ -20,7 +20,9 @@ export default defineConfig({
   test: {
     allowOnly: false,
     projects: [
-      suite("unit", 60_000),
+      suite("unit", 60_000, {
+        exclude: process.env.LOOPX_PYTHON_FIXTURES ? [] : ["**/python-fixtures.test.ts"],
+      }),
       suite("cli", 60_000),
       suite("harness", 120_000),
       // A workbench needs the whole machine, so these run last and one file at a time.

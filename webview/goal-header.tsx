@@ -23,7 +23,7 @@ export function GoalHeader({ goal }: { goal: GoalScreen }): JSX.Element | null {
   const summary = useSession().screen.goals.find(({ key }) => key === goal.key);
   if (!summary) return null;
   const { headline, autopilot } = summary;
-  const isActive = goal.status === "active";
+  const isActive = goal.status === "active" && headline.status !== "read_only";
   return (
     <header class="goal-header">
       <div class="title-line">

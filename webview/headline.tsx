@@ -13,6 +13,7 @@ const STATUSES: Record<Headline["status"], readonly [icon: string, name: string]
   waiting: ["watch", "Waiting"],
   throttled: ["dashboard", "Out of quota"],
   paused: ["debug-pause", "Paused"],
+  read_only: ["lock", "Read-only"],
   done: ["pass-filled", "Done"],
 };
 
@@ -25,6 +26,7 @@ const REMEDIES: Record<Remedy, readonly [icon: string, label: string]> = {
   addTodo: ["add", "Add Todo"],
   runChecks: ["beaker", "Run Checks"],
   review: ["comment-discussion", "Review"],
+  importPython: ["cloud-download", "Import"],
   raiseQuota: ["dashboard", "Raise Quota"],
 };
 

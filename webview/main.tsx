@@ -40,6 +40,11 @@ function Page(): JSX.Element {
               <Button label="Run Doctor" onClick={() => run(null, "doctor")} />
             </div>
           ))}
+          {screen.warnings.map((warning) => (
+            <p class="banner" key={warning}>
+              <Icon name="warning" /> <Text value={warning} />
+            </p>
+          ))}
           {!trusted && (
             <p class="banner">
               <Icon name="shield" /> This workspace is not trusted, so LoopX only shows its state.

@@ -1,9 +1,9 @@
 import { outlineOf } from "../interop/outline";
-import { labelOf, PythonView } from "../interop/python";
+import { labelOf, PythonView, readOnlyBoard } from "../interop/python";
 import { upToDate } from "../kernel/decide";
 import { getGoal } from "../kernel/state";
 import { oneLine } from "../kernel/text";
-import { goalView, statusView } from "../kernel/views/goal";
+import { statusView } from "../kernel/views/goal";
 import type { Workspace } from "../store/workspace";
 import type { Call } from "./call";
 import { fields, type Line } from "./print";
@@ -23,7 +23,7 @@ export function statusBesidePython(call: Call, workspace: Workspace): Reply {
   const shown = { ...context, state };
   const theirs = [...marks]
     .map(([id, python]) => ({
-      ...goalView(shown, getGoal(state, id)),
+      ...readOnlyBoard(shown, id, python).goal,
       ...{ python, read_only: true, todos: outlineOf(shown, id).todos },
     }))
     .filter(isWanted);
@@ -43,13 +43,11 @@ export function statusBesidePython(call: Call, workspace: Workspace): Reply {
             .map(({ priority, status, text }) => `${priority} ${status}: ${oneLine(text, 120)}`),
           ...(more > 0 ? [`and ${more} more`] : []),
         ],
-        Gates: goal.gates
-          .filter(({ kind }) => kind === "question")
-          .map(({ question }) => oneLine(question)),
+        Gates: goal.gates.map(({ question }) => oneLine(question)),
         Monitors: goal.monitors.map(({ name }) => oneLine(name)),
         Quota: `${goal.quota.spent_slots} of ${goal.quota.allowed_slots} slots${goal.status === "paused" ? ", paused" : ""}`,
         File: goal.python.state_file,
-        Next: "To change or run it here: loopx import --dry-run, then loopx import",
+        Next: goal.next.recommended_action,
       }),
     ];
   });

@@ -26,6 +26,8 @@ export async function carryOut(
   // With no goal named, a command would pick one, and that might be another.
   if (request.goal !== null && !goal) throw unknownId("goal", request.goal);
   const target = goal ? targetOf(goal) : {};
+  if (goal?.readOnly && request.type !== "command")
+    return messageOf(await commands.run("importPython", target));
   if (request.type === "submit") {
     return submit(projects, commands, request, goal).catch((error: unknown) => {
       if (error instanceof Cancelled) return "";

@@ -69,6 +69,7 @@ export class Commands implements vscode.Disposable {
       return await this.table.get(name)?.(this.projects, validate(targetSchema, argument ?? {}));
     } catch (error) {
       if (error instanceof Cancelled) return undefined;
+      if (Refusal.from(error).code === "read_only_goal") return this.run("importPython", argument);
       throw error;
     }
   }

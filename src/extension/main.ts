@@ -7,6 +7,7 @@ import { Commands } from "./commands";
 import { gateCommands } from "./commands/gates";
 import { goalCommands } from "./commands/goals";
 import { healthCommands } from "./commands/health";
+import { interopCommands } from "./commands/interop";
 import { noteCommands } from "./commands/notes";
 import { notifyCommands } from "./commands/notify";
 import { reviewCommands } from "./commands/review";
@@ -18,6 +19,7 @@ import { serveCheckpoints } from "./diffs";
 import { outputChannel } from "./log";
 import { announceNews } from "./news";
 import { PacketDocuments } from "./packets";
+import { Previews } from "./previews";
 import { Projects } from "./projects";
 import { showQuota } from "./status-bar";
 import { showTree } from "./tree";
@@ -42,6 +44,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...reviewCommands,
     ...runCommands,
     ...healthCommands(own),
+    ...interopCommands(own(new Previews())),
     ...viewCommands(board, packets),
   });
   own(serveCheckpoints(projects));

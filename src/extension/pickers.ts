@@ -33,7 +33,14 @@ export function goalsFor(projects: Projects, { root, goal_id }: Target): Project
   const goals = projects.goals.filter(
     ({ project, goal }) => inRoot(project) && (goal_id === undefined || goal.goal_id === goal_id),
   );
-  if (goals.length > 0) return goals;
+  const own = goals.filter(({ readOnly }) => !readOnly);
+  if (own.length > 0) return own;
+  if (goals[0])
+    throw new Refusal(
+      "read_only_goal",
+      goals[0].goal.next.reason,
+      "Run LoopX: Import from Python LoopX.",
+    );
   const problem = projects.all.find((project) => inRoot(project) && project.view.problem)?.view
     .problem;
   if (problem) throw new Refusal("journal_damaged", problem.message, problem.next);

@@ -1,4 +1,5 @@
 import type * as vscode from "vscode";
+import { PythonView, readOnlyBoard } from "../interop/python";
 import { upToDate } from "../kernel/decide";
 import type { Context } from "../kernel/model";
 import type { Operation, Receipt } from "../kernel/operations/operation";
@@ -18,6 +19,8 @@ export interface ProjectView {
   readonly seq: number;
   readonly boards: readonly BoardView[];
   readonly autopilot: AutopilotStatus;
+  /** About Python LoopX's files. */
+  readonly warnings: readonly string[];
   /** Set when the journal cannot be read; there are then no boards. */
   readonly problem: { readonly message: string; readonly next: string } | null;
 }
@@ -29,6 +32,7 @@ export class Project {
   readonly drift: Drift;
   readonly host: LocalHost;
   readonly dispose: () => void;
+  private readonly python: PythonView;
   private viewText = "";
 
   constructor(
@@ -39,6 +43,7 @@ export class Project {
     this.host = localHost(workspace, (_tone, text) => logLine(text));
     this.drift = new Drift(this.host);
     this.past = new Past(workspace);
+    this.python = new PythonView(workspace.root);
     this.view = this.read();
     this.dispose = workspace.watch(() => this.refresh());
   }
@@ -50,6 +55,12 @@ export class Project {
   /** Read afresh: a decision to start a process never rests on a cached view. */
   context(): Context {
     return upToDate(this.workspace.context());
+  }
+
+  /** With Python LoopX's goals added, so only for showing. */
+  shown(): Context {
+    const context = this.context();
+    return { ...context, state: this.python.over(context).state };
   }
 
   refresh(): void {
@@ -74,11 +85,21 @@ export class Project {
   private read(): ProjectView {
     try {
       const context = this.context();
-      const boards = [...context.state.goals.values()].map((goal) => boardView(context, goal));
-      return { seq: context.state.seq, boards, autopilot: autopilotStatus(context), problem: null };
+      const { state, marks, warnings } = this.python.over(context);
+      const boards = [
+        ...[...context.state.goals.values()].map((goal) => boardView(context, goal)),
+        ...[...marks].map(([id, mark]) => readOnlyBoard({ ...context, state }, id, mark)),
+      ];
+      return {
+        seq: context.state.seq,
+        boards,
+        warnings,
+        autopilot: autopilotStatus(context),
+        problem: null,
+      };
     } catch (error) {
       const { message, next } = Refusal.from(error);
-      return { seq: 0, boards: [], autopilot: "off", problem: { message, next } };
+      return { seq: 0, boards: [], warnings: [], autopilot: "off", problem: { message, next } };
     }
   }
 }

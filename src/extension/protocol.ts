@@ -69,6 +69,7 @@ export interface GoalScreen extends GoalView {
 export interface Screen {
   readonly trusted: boolean;
   readonly problems: readonly string[];
+  readonly warnings: readonly string[];
   readonly goals: readonly GoalSummary[];
   readonly page: Place["page"];
   readonly overview: Overview | null;
@@ -112,6 +113,7 @@ const BOARD_COMMANDS = [
     "showPacket",
     "showOutput",
     "doctor",
+    "importPython",
     "trySample",
     "testNotifyCommand",
     "configureHarnesses",

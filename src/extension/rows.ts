@@ -58,7 +58,19 @@ const COLUMN_ICONS: Record<Column, Icon> = {
 
 export function rowsOf(projects: Projects): Row[] {
   const problems = projects.all.flatMap(problemRow);
-  return [...problems, ...projects.goals.map((goal) => goalRow(goal, placeOf(projects, goal)))];
+  const goals = projects.goals.map((goal) => goalRow(goal, placeOf(projects, goal)));
+  return [...problems, ...goals, ...projects.all.flatMap(warningRows)];
+}
+
+function warningRows({ root, view }: Project): Row[] {
+  return view.warnings
+    .slice(0, MAX_TODO_ROWS)
+    .map((title, index) =>
+      row(
+        { root },
+        { key: `warning ${index}`, title, icon: ["warning", ATTENTION], offers: ["python"] },
+      ),
+    );
 }
 
 function row(target: Target, look: Look): Row {
@@ -113,17 +125,27 @@ function goalRow(picked: ProjectGoal, place: string): Row {
   return row(target, {
     key: "goal",
     title: goal.objective,
-    description: [`${goal.done_todos}/${goal.done_todos + goal.open_todos}`, place]
+    description: [
+      `${goal.done_todos}/${goal.done_todos + goal.open_todos}`,
+      picked.readOnly?.label,
+      place,
+    ]
       .filter(Boolean)
       .join(" · "),
     tooltip: [next.reason, `${count(goal.open_todos, "todo")} open`],
-    icon: goal.status === "active" ? ["target"] : DECISION_ICONS[goal.status],
-    offers: [
-      "goal",
-      goal.status,
-      running ? "stop" : "runTurn",
-      goal.branch ? "onBranch" : "inCheckout",
-    ],
+    icon: picked.readOnly
+      ? ["lock"]
+      : goal.status === "active"
+        ? ["target"]
+        : DECISION_ICONS[goal.status],
+    offers: picked.readOnly
+      ? ["python"]
+      : [
+          "goal",
+          goal.status,
+          running ? "stop" : "runTurn",
+          goal.branch ? "onBranch" : "inCheckout",
+        ],
     expanded: goal.status !== "done",
     children: [
       // A gate's own row says it better.

@@ -17,6 +17,7 @@ import type { GoalKey, GoalSummary, OfGoal, Overview, Place, Screen, Settings } 
 import { liveTurns, logTail } from "./turn-log";
 
 const MAX_OVERVIEW_ROWS = 30;
+const MAX_WARNINGS = 3;
 const MAX_ACTIVITY_ROWS = 40;
 
 export function keyOf({ project, goal }: ProjectGoal): GoalKey {
@@ -33,6 +34,7 @@ export function screenAt(projects: Projects, place: Place, awaySince: number): S
     problems: projects.all.flatMap(({ view: { problem } }) =>
       problem ? `${problem.message} ${problem.next}` : [],
     ),
+    warnings: projects.all.flatMap(({ view }) => view.warnings).slice(0, MAX_WARNINGS),
     goals: goals.map((goal) => summaryOf(goal, projects.all.length > 1)),
     page,
     overview: page === "overview" ? overviewOf(goals, awaySince) : null,
@@ -58,7 +60,7 @@ function goalParts(picked: ProjectGoal, place: Place): Pick<Screen, keyof typeof
   const { project, todos } = picked;
   const { page, detail: id } = place;
   const { chronicle, isLoaded } = project.past;
-  const context = project.context();
+  const context = picked.readOnly ? project.shown() : project.context();
   const goal = getGoal(context.state, picked.goal.goal_id);
   const sources: Sources = { context, chronicle, changedSince: project.drift.of(goal) };
   const isStale = (todoId: string): boolean => {
@@ -112,11 +114,11 @@ function overviewOf(goals: readonly ProjectGoal[], since: number): Overview {
   const gather = <T extends object>(find: (goal: ProjectGoal) => readonly T[]): OfGoal<T>[] =>
     goals.flatMap((goal) => find(goal).map((item) => ({ ...item, goal: keyOf(goal) })));
   const digests = gather(({ project, goal }) => [
-    digestOf(project.context().state, project.past.chronicle, goal.goal_id, since),
+    digestOf(project.shown().state, project.past.chronicle, goal.goal_id, since),
   ]);
   const shared = projects.flatMap((project) => sharedAppointments(project.context()));
   const scheduled = [
-    ...gather((goal) => appointmentsOf(goal.project.context(), goal)),
+    ...gather((goal) => (goal.readOnly ? [] : appointmentsOf(goal.project.context(), goal))),
     ...shared.map((each) => ({ ...each, goal: null })),
   ];
   return {
@@ -124,7 +126,7 @@ function overviewOf(goals: readonly ProjectGoal[], since: number): Overview {
       .sort((a, b) => (a.since ?? Number.MAX_VALUE) - (b.since ?? Number.MAX_VALUE))
       .slice(0, MAX_OVERVIEW_ROWS),
     running: gather(liveTurns),
-    watching: gather(({ goal }) => goal.monitors),
+    watching: gather(({ goal, readOnly }) => (readOnly ? [] : goal.monitors)),
     scheduled: scheduled.sort((a, b) => a.at - b.at).slice(0, MAX_OVERVIEW_ROWS),
     away: projects.every(({ past }) => past.isLoaded)
       ? { since, cost: sumOfCosts(digests.map(({ cost }) => cost)), goals: digests }

@@ -23,7 +23,8 @@ export function showQuota(projects: Projects): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("quota", vscode.StatusBarAlignment.Left);
   item.name = "LoopX Quota";
   const update = (): void => {
-    const urgency = ({ goal }: ProjectGoal): number => URGENCY.indexOf(goal.next.decision);
+    const urgency = ({ goal, readOnly }: ProjectGoal): number =>
+      URGENCY.indexOf(readOnly ? "paused" : goal.next.decision);
     const goals = projects.goals.sort((a, b) => urgency(a) - urgency(b));
     const [first] = goals;
     const problem = projects.all.find(({ view }) => view.problem)?.view.problem;
@@ -36,7 +37,7 @@ export function showQuota(projects: Projects): vscode.Disposable {
       const { quota, next } = first.goal;
       const running = goals.some(({ goal }) => goal.running_turns.length > 0);
       const [icon] = running ? ["sync~spin"] : DECISION_ICONS[next.decision];
-      item.text = `$(${icon}) LoopX ${quota.spent_slots}/${quota.allowed_slots}${autopilot ? " · autopilot" : ""}`;
+      item.text = `$(${icon}) LoopX ${quota.spent_slots}/${quota.allowed_slots}${first.readOnly ? ` · ${first.readOnly.label}` : ""}${autopilot ? " · autopilot" : ""}`;
       item.tooltip = inert(goals.slice(0, GOALS_IN_TOOLTIP).map(describe).join("\n\n"));
       item.backgroundColor = next.requires_user_action
         ? new vscode.ThemeColor("statusBarItem.warningBackground")

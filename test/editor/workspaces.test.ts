@@ -1,5 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { shareWorkbench } from "../support/editor-project";
+import {
+  pythonTodo,
+  STATE_FILE,
+  stateFile,
+  writePythonWorkspace,
+} from "../support/python-workspace";
 
 const AGENT = 'touch agent-ran; loopx todo complete "$LOOPX_TODO_ID" --evidence done';
 
@@ -12,6 +18,8 @@ describe("a multi-root workspace", () => {
       await shell.ok("goal", "add", `Ship the ${name}`, "--agent-command", AGENT);
       await shell.ok("todo", "add", `Build the ${name}`);
     }
+    writePythonWorkspace(project, stateFile([pythonTodo(" ", "[P1] Paint the door", "door")]));
+    project.write("PLAN.md", "# Plant the garden\n\n- [ ] [P0] Dig a bed\n");
     const folders = [{ path: "api" }, { path: "web" }, { path: "project" }];
     project.write("../all.code-workspace", JSON.stringify({ folders }));
     return { folder: project.path("../all.code-workspace") };
@@ -38,6 +46,56 @@ describe("a multi-root workspace", () => {
     expect((await project.ok("goal", "list")).goals).toMatchObject([
       { objective: "Write the manual" },
     ]);
+  });
+
+  test("follows a goal of Python LoopX, and imports it when it is acted on", async () => {
+    const { bench, project } = editor;
+    await bench.treeRow(/Open the shop.*Python LoopX, read-only/).waitFor();
+    const todos = [pythonTodo("x", "[P1] Paint the door", "door"), "- [ ] Hang the sign"];
+    project.write(STATE_FILE, "");
+    await bench.treeRow("is empty").waitFor();
+    await bench.treeRow("Paint the door").waitFor();
+    project.write(STATE_FILE, stateFile(todos, ["- [ ] Choose a name"]));
+    await bench.treeRow("Hang the sign").click();
+    await bench.card("T2", "Ready").getByText("Hang the sign").waitFor();
+    await bench.webview().getByText("Read-only").first().waitFor();
+    await bench.screenshot("python-read-only");
+
+    await bench.rowAction("Hang the sign", "Run Turn");
+    await bench.page
+      .locator(".view-line")
+      .filter({ hasText: /Hang.the.sign/ })
+      .waitFor();
+    await bench.screenshot("python-preview");
+    await bench.pick("Import shop");
+    await bench.treeRow("read-only").waitFor({ state: "detached" });
+    expect(await project.ok("todo", "show", "todo_door")).toMatchObject({
+      todo: { status: "done" },
+    });
+    project.write(STATE_FILE, stateFile([...todos, "- [ ] Sweep"]));
+    await bench.treeRow("has changed since it was imported").waitFor();
+  });
+
+  test("previews a Markdown plan, and makes a goal of it", async () => {
+    const { bench, project } = editor;
+    await bench.page.keyboard.press("F1");
+    await bench.page.locator(".quick-input-widget input[type=text]").fill("PLAN.md");
+    await bench.page
+      .locator(".quick-input-widget .monaco-list-row", { hasText: "PLAN.md" })
+      .first()
+      .click();
+    // The tag is a token of its own only once the injection has coloured it.
+    await bench.page.locator(".view-line span span").getByText("[P0]", { exact: true }).waitFor();
+    await bench.screenshot("plan-colours");
+    await bench.runCommand("LoopX: New Goal from This File");
+    await bench.page
+      .locator(".view-line")
+      .filter({ hasText: /P0.open:.Dig/ })
+      .waitFor();
+    await bench.pick("Add goal: Plant the garden");
+    await bench.webview().getByRole("article").getByText("Dig a bed").waitFor();
+    const { todos } = await project.ok("todo", "list", "--goal-id", "plant-garden");
+    expect(todos).toMatchObject([{ text: "Dig a bed", priority: "P0" }]);
   });
 });
 

@@ -25,6 +25,8 @@ export interface ImportReceipt extends Receipt {
   readonly goal_id: string | null;
   readonly imported: readonly (Carried & Outline & { readonly partial: string | null })[];
   readonly already_imported: readonly string[];
+  /** Those of them that have changed in Python LoopX since. */
+  readonly changed_since: readonly string[];
   readonly warnings: readonly string[];
 }
 
@@ -35,17 +37,21 @@ export function importRule(python: PythonWorkspace, options: ImportOptions): Rul
     const warnings = [...python.problems];
     const carried: (Carried & { partial: string | null })[] = [];
     const known: string[] = [];
+    const changed: string[] = [];
     for (const source of sources) {
       const goal = importedFrom(draft.state, source);
       if (goal) {
         known.push(goal.id);
         if (options.dismissChanges) acceptChanges(draft, goal, source);
-        else warnings.push(...changeWarning(goal, source));
+        else if (hasChanged(goal, source)) {
+          changed.push(goal.id);
+          warnings.push(changeWarning(goal, source));
+        }
         continue;
       }
       if (source.partial && !options.allowPartial && !options.dryRun) throw partial(source);
       carried.push({ ...carryGoal(draft, source), partial: source.partial });
-      warnings.push(...source.warnings.map((warning) => `${source.stateFile}: ${warning}`));
+      warnings.push(...source.warnings);
     }
     // Early, so that the receipt has the gates at which their commands wait.
     drawConsequences(draft);
@@ -60,16 +66,18 @@ export function importRule(python: PythonWorkspace, options: ImportOptions): Rul
       goal_id: ids[0] ?? known[0] ?? null,
       imported: carried.map((each) => ({ ...outlineOf(draft, each.goal_id), ...each })),
       already_imported: known,
+      changed_since: changed,
       warnings,
     };
   };
 }
 
-export function changeWarning({ id, origin }: Goal, source: PythonGoal): string[] {
-  if (origin?.fingerprint === source.fingerprint) return [];
-  return [
-    `Python LoopX's goal ${source.id} has changed since it was imported, and ${id} here does not follow it. Stop their agents and bring over what you need from ${source.stateFile}, then: loopx import --dismiss-changes`,
-  ];
+export function hasChanged({ origin }: Goal, source: PythonGoal): boolean {
+  return origin?.fingerprint !== source.fingerprint;
+}
+
+export function changeWarning({ id }: Goal, source: PythonGoal): string {
+  return `Python LoopX's goal ${source.id} has changed since it was imported, and ${id} here does not follow it. Stop their agents and bring over what you need from ${source.stateFile}, then: loopx import --dismiss-changes`;
 }
 
 function acceptChanges(draft: Draft, { id, origin }: Goal, { fingerprint }: PythonGoal): void {

@@ -1,9 +1,11 @@
-import { decide } from "../../kernel/decide";
+import { Draft } from "../../kernel/draft";
 import { MINUTE_MS } from "../../kernel/duration";
 import type { Context, State } from "../../kernel/model";
-import { OWNER } from "../../kernel/state";
+import { getGoal, OWNER } from "../../kernel/state";
+import { type BoardView, boardView } from "../../kernel/views/board";
+import type { DecisionView } from "../../kernel/views/decision";
 import { carryGoal, importedFrom } from "./carry-goal";
-import { changeWarning } from "./import";
+import { changeWarning, hasChanged } from "./import";
 import { PythonReader, type PythonWorkspace } from "./reader";
 
 /** What sets one of Python LoopX's goals apart from ours. */
@@ -44,21 +46,45 @@ export function labelOf({ partial }: PythonMark): string {
   return `Python LoopX, read-only${partial ? ", partial" : ""}`;
 }
 
+/** One of their goals as a board. Whatever an import would allow, nothing runs it now. */
+export function readOnlyBoard(context: Context, goalId: string, mark: PythonMark): BoardView {
+  const board = boardView(context, getGoal(context.state, goalId));
+  const reason =
+    `Python LoopX keeps this goal. Import it to change or run it here. ${mark.partial ?? ""}`.trim();
+  const next: DecisionView = {
+    ...board.goal.next,
+    ...{
+      should_run: false,
+      decision: "wait",
+      state: "waiting",
+      reason_code: "read_only_goal",
+      reason,
+    },
+    ...{ selected_todo: null, gate_id: null, next_wake_at: null },
+    recommended_action: "Run `loopx import --dry-run`, then `loopx import`.",
+  };
+  return {
+    ...board,
+    goal: { ...board.goal, next },
+    readOnly: { label: labelOf(mark), sourceId: mark.goal_id },
+  };
+}
+
 function overlay(context: Context, { goals, problems }: PythonWorkspace): Shown {
   const warnings = [...problems];
   const marks = new Map<string, PythonMark>();
-  const theirs = goals.filter((source) => {
+  // No consequences are drawn, since LoopX has nothing to ask about a goal that it does not run.
+  let draft: Draft | undefined;
+  for (const source of goals) {
     const goal = importedFrom(context.state, source);
-    const remarks = source.warnings.map((warning) => `${source.stateFile}: ${warning}`);
-    warnings.push(...(goal ? changeWarning(goal, source) : remarks));
-    return !goal;
-  });
-  if (theirs.length === 0) return { state: context.state, marks, warnings };
-  const { draft } = decide(context, OWNER, (draft) => {
-    for (const source of theirs) {
-      const mark = { goal_id: source.id, state_file: source.stateFile, partial: source.partial };
-      marks.set(carryGoal(draft, source).goal_id, mark);
+    if (goal) {
+      if (hasChanged(goal, source)) warnings.push(changeWarning(goal, source));
+      continue;
     }
-  });
-  return { state: draft.state, marks, warnings };
+    draft ??= new Draft(context, OWNER);
+    const mark = { goal_id: source.id, state_file: source.stateFile, partial: source.partial };
+    marks.set(carryGoal(draft, source).goal_id, mark);
+    warnings.push(...source.warnings);
+  }
+  return { state: (draft ?? context).state, marks, warnings };
 }

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { isAbsolute, join, relative } from "node:path";
 import { Refusal } from "../../kernel/refusal";
+import { maskSecrets } from "../../secrets/mask";
 import { ifExists } from "../../store/files";
 import { type Fields, readText } from "./files";
 import { REGISTRY, type RegisteredGoal, type Registry, readRegistry } from "./registry";
@@ -88,6 +89,7 @@ export class PythonReader {
     return {
       ...state,
       ...{ id: goal.id, stateFile, settings: goal.fields, quota, runtime },
+      warnings: state.warnings.map((warning) => maskSecrets(`${warning} (${stateFile})`)),
       partial:
         state.isProjection || runtime.isStoreBacked
           ? "Python LoopX 2.x keeps its todos in a database, and the Markdown may be shortened or out of date."

@@ -10,6 +10,8 @@ export interface BoardView {
   readonly todos: readonly TodoView[];
   /** How many gates, alerts and todos wait for the owner. */
   readonly needs_you: number;
+  /** Set on a goal that is only shown, because Python LoopX keeps it. */
+  readonly readOnly?: { readonly label: string; readonly sourceId: string };
 }
 
 export function boardView(context: Context, goal: Goal): BoardView {

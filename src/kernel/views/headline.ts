@@ -12,11 +12,20 @@ export type Remedy =
   | "addTodo"
   | "runChecks"
   | "review"
+  | "importPython"
   | "raiseQuota";
 
 /** Why a goal is or is not running, in one sentence for its owner, and what would change that. */
 export interface Headline {
-  readonly status: "running" | "ready" | "needs_you" | "waiting" | "throttled" | "paused" | "done";
+  readonly status:
+    | "running"
+    | "ready"
+    | "needs_you"
+    | "waiting"
+    | "throttled"
+    | "paused"
+    | "done"
+    | "read_only";
   readonly sentence: string;
   readonly remedy: Remedy | null;
   /** The gate or todo to review. */
@@ -25,6 +34,7 @@ export interface Headline {
 
 export function headlineOf(board: BoardView, autopilot: AutopilotStatus): Headline {
   const { running_turns, next } = board.goal;
+  if (board.readOnly) return { status: "read_only", sentence: next.reason, remedy: "importPython" };
   const [turn, ...others] = running_turns.filter(({ harness }) => harness !== null);
   if (turn) {
     const more = others.length > 0 ? `, beside ${count(others.length, "other turn")}` : "";

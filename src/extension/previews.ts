@@ -1,0 +1,53 @@
+import * as vscode from "vscode";
+import { visible } from "../kernel/text";
+import { pick } from "./prompts";
+
+const SCHEME = "loopx-preview";
+
+/** Shows what a command is about to do as a read-only document, and asks whether to do it. */
+export class Previews implements vscode.TextDocumentContentProvider, vscode.Disposable {
+  private readonly texts = new Map<string, string>();
+  private shown = 0;
+  private readonly registration = vscode.workspace.registerTextDocumentContentProvider(
+    SCHEME,
+    this,
+  );
+
+  /** Asks with a quick pick, since a dialog would keep a long preview from being scrolled. */
+  async confirm(
+    title: string,
+    lines: readonly string[],
+    answer: string,
+    detail: string,
+  ): Promise<void> {
+    this.shown += 1;
+    const uri = vscode.Uri.from({
+      scheme: SCHEME,
+      path: `${title}.txt`,
+      query: String(this.shown),
+    });
+    this.texts.set(uri.query, visible(lines.join("\n")));
+    try {
+      await vscode.window.showTextDocument(uri, { preview: false });
+      await pick(
+        title,
+        [{ value: true, label: answer, detail }],
+        "Read the preview, then choose. Escape cancels.",
+      );
+    } finally {
+      const { tabGroups } = vscode.window;
+      const isPreview = ({ input }: vscode.Tab): boolean =>
+        input instanceof vscode.TabInputText && input.uri.toString() === uri.toString();
+      await tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs.filter(isPreview)));
+      this.texts.delete(uri.query);
+    }
+  }
+
+  provideTextDocumentContent({ query }: vscode.Uri): string {
+    return this.texts.get(query) ?? "";
+  }
+
+  dispose(): void {
+    this.registration.dispose();
+  }
+}

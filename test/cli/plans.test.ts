@@ -1,0 +1,84 @@
+import { expect, test } from "vitest";
+import { useProject } from "../support/project";
+
+test("a plan is previewed without a write, and its commands wait to be allowed", async () => {
+  const project = useProject({ git: "none" });
+  project.write(
+    "PLAN.md",
+    "\ufeff# 开店\r\n\r\n1. [X] 租房\r\n2. [P0] 刷门\r\n3. [?] 挂牌\r\n\r\n## 验收\r\n\r\n* `touch ran`\r\n",
+  );
+  const preview = await project.ok("goal", "add", "--from", "PLAN.md", "--dry-run");
+  expect(project.read(".loopx/journal.jsonl")).toBe(null);
+  const added = await project.ok("goal", "add", "--from", "PLAN.md");
+  expect(added).toMatchObject({
+    objective: "开店",
+    todos: preview.todos,
+    gates: [{ question: expect.stringContaining("touch ran") }],
+    warnings: [expect.stringMatching(/^Line 5: /)],
+  });
+  expect(await project.ok("tick")).toMatchObject({ selected_todo: { text: "刷门" } });
+  expect(project.read("ran")).toBe(null);
+});
+
+test("an export comes back as the same goal, whatever its texts hold", async () => {
+  const [first, second] = [useProject({ git: "none" }), useProject({ git: "none" })];
+  await first.ok(
+    ...[
+      "goal",
+      "add",
+      "# Ship\n\n- it <!-- now --> #",
+      "--accept",
+      "`tidy`",
+      "--constraint",
+      "1. Be  brief",
+    ],
+    ...["--accept-command", "test `id -u`  = 1", "--protect", "{a,b}/**"],
+  );
+  await first.ok(
+    "todo",
+    "add",
+    "[P0] ~~two~~\n- [x] lines",
+    "--check",
+    "true --> x",
+    "--scope",
+    "src/**",
+  );
+  await first.ok("todo", "add", "Follow 100% + more", "--after", "T1", "--priority", "P4");
+  await first.ok("todo", "add", "Done already");
+  await first.ok("todo", "complete", "T3", "--evidence", "seen");
+  await first.ok("todo", "add", "Dropped");
+  await first.ok("todo", "cancel", "T4");
+  await first.ok("note", "> Mind the step");
+  const { markdown } = await first.ok("goal", "export");
+  second.write("PLAN.md", markdown);
+  expect(await second.ok("goal", "add", "--from", "PLAN.md")).toMatchObject({
+    objective: "# Ship\n\n- it <!-- now --> #",
+    acceptance: [{ command: "test `id -u`  = 1" }, { text: "`tidy`", command: null }],
+    todos: [
+      { text: "[P0] ~~two~~\n- [x] lines", priority: "P2", check: "true --> x" },
+      { text: "Follow 100% + more", after: ["T1"] },
+      { status: "done" },
+      { status: "cancelled" },
+    ],
+    warnings: [],
+  });
+  expect((await second.ok("goal", "export")).markdown).toBe(markdown);
+  expect(await second.json("goal", "export", "PLAN.md")).toMatchObject({
+    error_code: "would_overwrite",
+  });
+});
+
+test.each([
+  ["- Paint\n", "has no title"],
+  [`# Shop\n- ${"x".repeat(5000)}`, "Line 2: The text must be at most"],
+  ["# Shop\n- Paint <!-- loopx:todo todo_id=T1 after=T1 -->", "Line 2: That would make a cycle"],
+  [Buffer.from("# Shop\n- Café", "latin1"), "Line 2 of PLAN.md is not UTF-8"],
+])("a plan that cannot be used is refused with the cause (%#)", async (content, cause) => {
+  const project = useProject({ git: "none" });
+  project.write("PLAN.md", content);
+  expect(await project.json("goal", "add", "--from", "PLAN.md")).toMatchObject({
+    exit: 1,
+    error: expect.stringContaining(cause),
+  });
+  expect(project.read(".loopx/journal.jsonl") ?? "").toBe("");
+});
