@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { count } from "../kernel/text";
-import { standingText } from "../kernel/views/columns";
+import { standingText, tally } from "../kernel/views/columns";
 import type { DecisionView } from "../kernel/views/decision";
 import type { GateView } from "../kernel/views/gate";
 import type { AlertView } from "../kernel/views/goal";
@@ -104,13 +104,18 @@ function goalRow(picked: ProjectGoal, place: string): Row {
   const { goal, todos } = picked;
   const target = targetOf(picked);
   const { next } = goal;
-  const group = (title: string, icon: string, children: Row[], size = children.length): Row[] =>
+  const group = (
+    title: string,
+    icon: string,
+    children: Row[],
+    size = `${children.length}`,
+  ): Row[] =>
     children.length > 0
       ? [
           row(target, {
             key: title,
             title,
-            description: String(size),
+            description: size,
             icon: [icon],
             children,
           }),
@@ -162,7 +167,12 @@ function goalRow(picked: ProjectGoal, place: string): Row {
         "note",
         goal.notes.map((note) => noteRow(target, note)),
       ),
-      ...group("Done", "check-all", todoRows(target, closed), closed.length),
+      ...group(
+        "Done",
+        "check-all",
+        todoRows(target, closed),
+        tally(closed.length, closed.length - goal.done_todos),
+      ),
     ],
   });
 }

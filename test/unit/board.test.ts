@@ -4,7 +4,7 @@ import { Past } from "../../src/extension/past";
 import { diff, patched } from "../../src/extension/patch";
 import { getGoal, getTodo } from "../../src/kernel/state";
 import { boardView } from "../../src/kernel/views/board";
-import { columnsOf } from "../../src/kernel/views/columns";
+import { columnsOf, tally } from "../../src/kernel/views/columns";
 import { costOf, digestOf } from "../../src/kernel/views/digest";
 import { staleFiles } from "../../src/kernel/views/staleness";
 import { trajectoryOf } from "../../src/kernel/views/trajectory";
@@ -54,6 +54,15 @@ test("a new card at the top of a full column is all that is sent", async () => {
     columnsOf(shown, { query: "", filter: "all", shown: {} }, () => false);
   const patch = JSON.stringify(diff(columns(todos.slice(1)), columns(todos)));
   expect(patch.match(/Port route \d+/g)).toEqual(["Port route 1"]);
+});
+
+test("a cancelled todo stands under Done, and is not counted as done", async () => {
+  const { project, workspace, goal } = await loaded(3, 0);
+  await project.ok("todo", "complete", "T1", "--evidence", "Ported");
+  await project.ok("todo", "cancel", "T2");
+  const { todos } = boardView(workspace.context(), goal);
+  const done = columnsOf(todos, { query: "", filter: "all", shown: {} }, () => false).at(-1);
+  expect(done && tally(done.total, done.dropped)).toBe("1 · 1 dropped");
 });
 
 test("a history read in slices and then followed equals a replay, also after the journal is replaced", async () => {

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import type { GoalKey } from "../../src/extension/protocol";
 import { useSession } from "../session";
 
@@ -31,6 +32,11 @@ export function Card({
 }: CardProps): JSX.Element {
   const { open, place, clearRefusal } = useSession();
   const isOpen = place.goal === goal && place.detail === id;
+  const element = useRef<HTMLElement>(null);
+  // The side panel narrows the board, which can push this card out of sight.
+  useEffect(() => {
+    if (isOpen) element.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [isOpen]);
   const onClick = ({ target }: MouseEvent): void => {
     const isOnControl =
       target instanceof Element && target.closest("button, input, textarea, label");
@@ -46,6 +52,7 @@ export function Card({
   };
   return (
     <article
+      ref={element}
       class={`card ${look}${isOpen ? " selected" : ""}`}
       aria-label={id}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard moves from card to card

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { GoalScreen } from "../../src/extension/protocol";
-import { CARDS_PER_PAGE, type ColumnView } from "../../src/kernel/views/columns";
+import { CARDS_PER_PAGE, type ColumnView, tally } from "../../src/kernel/views/columns";
 import type { Column } from "../../src/kernel/views/todo";
 import { Button } from "../controls";
 import { drop } from "../editor";
@@ -78,7 +78,7 @@ function Lane({
   lift: Lift | null;
 }): JSX.Element {
   const { place, go } = useSession();
-  const { column, total, cards } = view;
+  const { column, total, dropped, cards } = view;
   const [hover, setHover] = useState<{ after: string | undefined } | null>(null);
   const isNarrowed = place.query.trim() !== "" || place.filter !== "all";
   const others = otherCards(goal, column, isNarrowed);
@@ -112,7 +112,7 @@ function Lane({
       }}
     >
       <h2>
-        {COLUMN_TITLES[column]} <span class="count">{size}</span>
+        {COLUMN_TITLES[column]} <span class="count">{tally(size, dropped)}</span>
       </h2>
       {column === "ready" && <QuickAdd goal={goal.key} />}
       <div class="cards">

@@ -22,6 +22,9 @@ const LEGEND: Partial<Record<MarkTone, string>> = {
   running: "Running",
 };
 
+/** Further right, a label would be cut off. */
+const LAST_LABEL_PERCENT = 90;
+
 export function Timeline({ goal, view }: { goal: GoalKey; view: TrajectoryView }): JSX.Element {
   const { go } = useSession();
   const ticks = ticksOf(view).map(({ at, label }) => ({
@@ -29,10 +32,11 @@ export function Timeline({ goal, view }: { goal: GoalKey; view: TrajectoryView }
     at,
     left: `${percentOf(view, at)}%`,
   }));
+  const labelled = ticks.filter(({ at }) => percentOf(view, at) < LAST_LABEL_PERCENT);
   return (
     <section class="timeline" aria-label="Timeline">
       <div class="track axis">
-        {ticks.map(({ at, label, left }, index) => (
+        {labelled.map(({ at, label, left }, index) => (
           <button
             type="button"
             class="tick"

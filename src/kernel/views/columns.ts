@@ -18,6 +18,8 @@ export interface ColumnView {
   readonly column: Column;
   /** How many todos match. There are cards for the first of them only. */
   readonly total: number;
+  /** How many of them were cancelled or superseded. */
+  readonly dropped: number;
   readonly cards: readonly CardView[];
 }
 
@@ -48,9 +50,20 @@ export function columnsOf(
   const matching = todos.filter((todo) => hasWords(todo, words) && PASSES[filter](todo, isStale));
   return COLUMN_ORDER.map((column) => {
     const own = matching.filter((todo) => todo.column === column);
-    const cards = own.slice(0, shown[column] ?? CARDS_PER_PAGE);
-    return { column, total: own.length, cards: cards.map((todo) => cardView(todo, isStale)) };
+    const cards = own
+      .slice(0, shown[column] ?? CARDS_PER_PAGE)
+      .map((todo) => cardView(todo, isStale));
+    return { column, total: own.length, dropped: own.filter(isDropped).length, cards };
   });
+}
+
+function isDropped({ status }: TodoView): boolean {
+  return status === "cancelled" || status === "superseded";
+}
+
+/** Dropped todos stand under Done too, and must not be counted as done. */
+export function tally(total: number, dropped: number): string {
+  return dropped === 0 ? `${total}` : `${total - dropped} · ${dropped} dropped`;
 }
 
 function hasWords(todo: TodoView, words: readonly string[]): boolean {

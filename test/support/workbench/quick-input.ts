@@ -12,16 +12,16 @@ export function quickInput(page: Page) {
 
   /** Runs a command by its whole title, category included: "LoopX: Open Board". */
   async function runCommand(title: string) {
-    // An open palette does not list commands that become available later, so reopen it.
+    // An open palette does not list commands that become available later, and a webview that
+    // finishes loading closes it by taking the focus, so reopen it.
     await vi.waitFor(async () => {
       if (await widget.isVisible()) await page.keyboard.press("Escape");
       // F1 in a terminal raises a notification about keybindings.
       await page.evaluate(`document.querySelector(".xterm :focus")?.blur()`);
       await page.keyboard.press("F1");
       await input.fill(`>${title}`, { timeout: 3_000 });
-      await row(exactly(title)).first().waitFor({ timeout: 3_000 });
+      await row(exactly(title)).first().click({ timeout: 3_000 });
     }, patience);
-    await row(exactly(title)).first().click();
   }
 
   /** Clicks the one item whose label contains this text. */
