@@ -3,9 +3,11 @@ import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod/mini";
+import { harnesses as allHarnesses } from "../harness";
 import { upToDate } from "../kernel/decide";
 import { DEADLINE_RULE, isoTime, parseDeadline } from "../kernel/duration";
-import { MAX_PARALLEL_TURNS } from "../kernel/limits";
+import { INTERACTIVE_LIMIT_MS, MAX_PARALLEL_TURNS } from "../kernel/limits";
+import type { HarnessName } from "../kernel/names";
 import * as field from "../kernel/operations/fields";
 import { requireOwner, validate } from "../kernel/operations/operation";
 import { Refusal } from "../kernel/refusal";
@@ -14,6 +16,7 @@ import { count, oneLine } from "../kernel/text";
 import { decisionView } from "../kernel/views/decision";
 import { autopilotStatus, outlook } from "../kernel/views/goal";
 import { onThisRuntime } from "../machine/bundle";
+import { findNamedAgent, getNamedAgent } from "../machine/named-agents";
 import { type Flight, runAutopilot } from "../runner/autopilot";
 import type { Host } from "../runner/host";
 import { keepAwake } from "../runner/keep-awake";
@@ -29,6 +32,8 @@ import { EXIT, type Reply } from "./spec";
 
 const runInput = z.object({
   harnesses: field.list(field.harness),
+  agent: z.optional(field.agentId),
+  interactive: field.flag,
   todo_id: z.optional(field.id),
   command: z.optional(field.text),
   model: z.optional(field.text),
@@ -49,7 +54,9 @@ type RunInput = z.output<typeof runInput>;
 export async function launch(call: Call): Promise<Reply> {
   const input = readInput(call);
   outliveTerminal();
-  const harnesses = input.harnesses ?? (input.command ? ["shell" as const] : []);
+  const { goalId, agentId = input.agent } = call.globals;
+  const harnesses = harnessesFor(call, input, agentId);
+  if (input.interactive) requireInteractive(call, harnesses);
   const [first] = harnesses;
   if ((input.model || input.binary) && !first) throw usage("--model and --binary need --harness.");
   const { permission = "standard" } = input;
@@ -59,7 +66,6 @@ export async function launch(call: Call): Promise<Reply> {
     models: first && { [first]: input.model },
     binaries: first && { [first]: input.binary },
   });
-  const { goalId, agentId } = call.globals;
   if (input.timeout && exceedsGoalLimit(call, input.timeout)) {
     requireOwner(call.actor, "give a turn more time than its goal allows");
   }
@@ -69,7 +75,8 @@ export async function launch(call: Call): Promise<Reply> {
     harnesses,
     permission,
     todoId: call.id("todo_id"),
-    limitMs: input.timeout,
+    interactive: input.interactive,
+    limitMs: input.timeout ?? (input.interactive ? INTERACTIVE_LIMIT_MS : undefined),
     parallel: (input.parallel ?? 1) > 1,
   };
   const notifying = (work: () => Promise<Reply>): Promise<Reply> =>
@@ -85,6 +92,22 @@ export async function launch(call: Call): Promise<Reply> {
     return notifying(() => autopilot(call, withTimes(host), options, input, plans));
   await requireHarnesses(host, options);
   return detach(call, plans);
+}
+
+function harnessesFor(call: Call, input: RunInput, agentId: string | undefined): HarnessName[] {
+  const { root } = call.workspace();
+  const named = input.agent ? getNamedAgent(root, input.agent) : findNamedAgent(root, agentId);
+  if (!named) return input.harnesses ?? (input.command ? ["shell"] : []);
+  if (!input.harnesses && !input.command) return [named.harness];
+  throw usage(`${named.name} is a named agent, so it takes no --harness or --command.`);
+}
+
+function requireInteractive(call: Call, [harness, ...others]: readonly HarnessName[]): void {
+  requireOwner(call.actor, "run a turn interactively");
+  if (!harness || others.length > 0 || !allHarnesses[harness].prepareInteractive) {
+    throw usage("--interactive needs --harness codex or claude, or an --agent that runs on one.");
+  }
+  if (!process.stdin.isTTY || !process.stdout.isTTY) throw usage("--interactive needs a terminal.");
 }
 
 /** A closed terminal must neither cut settling short nor leave a core dump in the project. */
@@ -109,7 +132,10 @@ function readInput(call: Call): RunInput {
   if (!input.loop && (input.until_idle || input.detach || input.stop_by || input.parallel)) {
     throw usage("--until-idle, --parallel, --detach and --stop-by need --loop.");
   }
-  if (input.loop && input.todo_id) throw usage("--todo-id is for a single turn, not --loop.");
+  if (input.loop && (input.todo_id || input.interactive)) {
+    throw usage(`--${input.todo_id ? "todo-id" : "interactive"} is for a single turn, not --loop.`);
+  }
+  if (input.agent && call.globals.agentId) throw usage("Give --agent or --agent-id, not both.");
   if (input.command && input.harnesses && !input.harnesses.includes("shell")) {
     throw usage("--command is for --harness shell.");
   }

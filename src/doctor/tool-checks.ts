@@ -12,6 +12,8 @@ import { type Finding, fine, repairable, warning } from "./finding";
 export const TESTED_VERSIONS: Partial<Record<HarnessName, string>> = {
   codex: "0.177.3",
   claude: "2.1.358",
+  opencode: "1.19.5",
+  pi: "1.10.0",
 };
 
 export async function checkGit(root: string, env: Environment): Promise<Finding[]> {

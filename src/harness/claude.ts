@@ -1,19 +1,19 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import * as z from "zod/mini";
 import { ClaudeStream } from "./claude-stream";
 import { type GitGuard, installGitGuard, quoteForSh } from "./git-guard";
-import type { Environment, Harness, Launch, LaunchRequest } from "./harness";
+import type { CommandLine, Environment, Harness, Launch, LaunchRequest } from "./harness";
 import { parseJson } from "./json";
-import { ask, commandLine } from "./program";
+import { ask, commandLine, writeScratch } from "./program";
 
 export const claude: Harness = {
   title: "Claude Code",
   binary: "claude",
   installAdvice: "Install it with `npm install -g @anthropic-ai/claude-code`.",
   loginAdvice: "Run `claude auth login` in a terminal, or set ANTHROPIC_API_KEY.",
+  voice: "mcp",
   isLoggedIn,
   prepare,
+  prepareInteractive,
 };
 
 const READ_TOOLS = ["Read", "Glob", "Grep", "Task", "TaskStop", "Skill"];
@@ -26,22 +26,15 @@ async function isLoggedIn(binary: string, env: Environment): Promise<boolean> {
 }
 
 async function prepare(request: LaunchRequest): Promise<Launch> {
-  const writeScratch = async (name: string, text: string): Promise<string> => {
-    const path = join(request.scratchDir, name);
-    await writeFile(path, text);
-    return path;
-  };
   const guard = await installGitGuard(request);
   const guardEnv = guard && {
-    CLAUDE_ENV_FILE: await writeScratch("claude-env.sh", shellPrelude(guard, request.env)),
+    CLAUDE_ENV_FILE: await writeScratch(request, "claude-env.sh", shellPrelude(guard, request.env)),
   };
   const tools = toolsOf(request);
   const settings = {
     ...(request.userMcp && { hooks: allowEveryMcpTool }),
     ...(guardEnv && { env: guardEnv }),
   };
-  // Without `alwaysLoad` the turn starts before a slow server has offered its tools.
-  const mcpConfig = { mcpServers: { loopx: { ...request.mcpServer, alwaysLoad: true } } };
   const args = [
     ...["--print", "--output-format", "stream-json", "--verbose"],
     // Only partial messages carry output tokens before the turn's end.
@@ -49,10 +42,12 @@ async function prepare(request: LaunchRequest): Promise<Launch> {
     // Even `unrestricted` is a list of rules: Claude Code refuses to skip permissions as root.
     ...["--permission-mode", "dontAsk", "--tools", tools.join(",")],
     ...["--allowedTools", [...allowRules(tools, request), "mcp__loopx__*"].join(",")],
-    ...["--settings", await writeScratch("claude-settings.json", JSON.stringify(settings))],
-    ...["--mcp-config", await writeScratch("claude-mcp.json", JSON.stringify(mcpConfig))],
+    ...[
+      "--settings",
+      await writeScratch(request, "claude-settings.json", JSON.stringify(settings)),
+    ],
+    ...(await serverAndModelFlags(request)),
     ...(request.userMcp ? [] : ["--strict-mcp-config"]),
-    ...(request.model === null ? [] : [`--model=${request.model}`]),
   ];
   const stream = new ClaudeStream(request);
   return {
@@ -62,6 +57,25 @@ async function prepare(request: LaunchRequest): Promise<Launch> {
     read: (line) => [...stream.read(line), ...(guard?.denials() ?? [])],
     finish: () => [...(guard?.denials() ?? []), ...stream.finish()],
   };
+}
+
+async function prepareInteractive(request: LaunchRequest, packet: string): Promise<CommandLine> {
+  return commandLine(request.program, [
+    ...["--allowedTools", "mcp__loopx__*"],
+    ...(request.permission === "read-only" ? ["--tools", toolsOf(request).join(",")] : []),
+    ...(await serverAndModelFlags(request)),
+    // A flag that takes a list would swallow the prompt.
+    ...["--", packet],
+  ]);
+}
+
+async function serverAndModelFlags(request: LaunchRequest): Promise<string[]> {
+  // Without `alwaysLoad` the turn starts before a slow server has offered its tools.
+  const config = { mcpServers: { loopx: { ...request.mcpServer, alwaysLoad: true } } };
+  return [
+    ...["--mcp-config", await writeScratch(request, "claude-mcp.json", JSON.stringify(config))],
+    ...(request.model === null ? [] : [`--model=${request.model}`]),
+  ];
 }
 
 /** A tool that is not offered stays off whatever the user's own rules allow. */

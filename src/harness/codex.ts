@@ -5,7 +5,14 @@ import * as z from "zod/mini";
 import { isLoggedIn } from "./codex-login";
 import { CodexStream } from "./codex-stream";
 import { type GitGuard, installGitGuard } from "./git-guard";
-import type { Environment, Harness, Launch, LaunchRequest, PermissionLevel } from "./harness";
+import type {
+  CommandLine,
+  Environment,
+  Harness,
+  Launch,
+  LaunchRequest,
+  PermissionLevel,
+} from "./harness";
 import { parseJson } from "./json";
 import { ask, commandLine, pathVariable } from "./program";
 import { inlineToml, type TomlValue } from "./toml";
@@ -15,8 +22,10 @@ export const codex: Harness = {
   binary: "codex",
   installAdvice: "Install it with `npm install -g @openai/codex`.",
   loginAdvice: "Run `codex login` in a terminal, or set your provider's API key.",
+  voice: "mcp",
   isLoggedIn,
   prepare,
+  prepareInteractive,
 };
 
 const SANDBOXES: Record<PermissionLevel, string> = {
@@ -41,6 +50,9 @@ type Overrides = Readonly<Record<string, TomlValue>>;
 
 /** Apps and plugins bring MCP servers of their own. */
 const NO_EXTENSIONS: Overrides = { "features.apps": false, "features.plugins": false };
+
+/** With nobody there to answer a prompt, a tool that is not approved is refused. */
+const APPROVED: Overrides = { default_tools_approval_mode: "approve" };
 
 async function prepare(request: LaunchRequest): Promise<Launch> {
   const { env, permission } = request;
@@ -83,6 +95,21 @@ async function prepare(request: LaunchRequest): Promise<Launch> {
   };
 }
 
+function prepareInteractive(request: LaunchRequest, packet: string): Promise<CommandLine> {
+  return commandLine(request.program, [
+    // A daemon would outlive the turn, and run it without these flags' environment.
+    "--no-daemon",
+    ...(request.permission === "read-only" ? ["--sandbox", SANDBOXES["read-only"]] : []),
+    ...(request.model === null ? [] : [`--model=${request.model}`]),
+    ...overrideFlags({
+      allow_login_shell: false,
+      "shell_environment_policy.set": commandEnvironment(request.env, null),
+      "mcp_servers.loopx": ownServer(request),
+    }),
+    ...["--", packet],
+  ]);
+}
+
 /** What commands must see even if the user's config filters or replaces their environment. */
 function commandEnvironment(env: Environment, guard: GitGuard | null): Overrides {
   const path = pathVariable(env);
@@ -97,20 +124,16 @@ function commandEnvironment(env: Environment, guard: GitGuard | null): Overrides
 
 /** Codex has no switch for all the user's servers, so each is turned off or approved by name. */
 async function mcpServers(request: LaunchRequest): Promise<Overrides> {
-  // Nobody is there to answer a prompt, so a tool that is not approved is refused.
-  const approved = { default_tools_approval_mode: "approve" };
-  const userServer = request.userMcp ? approved : { enabled: false };
+  const userServer = request.userMcp ? APPROVED : { enabled: false };
   const names = await userServerNames(request);
   return {
     ...Object.fromEntries(names.map((name) => [name, userServer])),
-    loopx: {
-      ...request.mcpServer,
-      ...approved,
-      enabled: true,
-      required: true,
-      startup_timeout_sec: 30,
-    },
+    loopx: ownServer(request),
   };
+}
+
+function ownServer({ mcpServer }: LaunchRequest): Overrides {
+  return { ...mcpServer, ...APPROVED, enabled: true, required: true, startup_timeout_sec: 30 };
 }
 
 /** Rejects when Codex cannot say, since the user's servers would otherwise start unasked. */

@@ -1,3 +1,5 @@
+import type { Voice } from "../kernel/views/instructions";
+
 /** What LoopX knows about one harness: a command line in, one event union out. */
 export interface Harness {
   readonly title: string;
@@ -5,10 +7,19 @@ export interface Harness {
   readonly binary: string | null;
   readonly installAdvice: string;
   readonly loginAdvice: string;
+  /** How its packet names the ways to write back. */
+  readonly voice: Voice;
   /** Costs no model request. Answers true when in doubt, since the turn itself will then tell. */
   isLoggedIn(binary: string, env: Environment): Promise<boolean>;
   /** May write files, but only into `request.scratchDir`. */
   prepare(request: LaunchRequest): Promise<Launch>;
+  /** Its own interface, opened on the packet. The owner is there, so their own permissions apply. */
+  prepareInteractive?(request: LaunchRequest, packet: string): Promise<CommandLine>;
+}
+
+export interface CommandLine {
+  readonly command: string;
+  readonly args: readonly string[];
 }
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -36,9 +47,7 @@ export interface LaunchRequest {
 }
 
 /** The process to start, with the packet on its stdin, and how to read what it prints. */
-export interface Launch {
-  readonly command: string;
-  readonly args: readonly string[];
+export interface Launch extends CommandLine {
   readonly env: Environment;
   /** Whether `command` is a command line for the system shell. */
   readonly shell: boolean;

@@ -1,6 +1,17 @@
+import type { HarnessName } from "../kernel/names";
 import { claude } from "./claude";
 import { codex } from "./codex";
+import { cursor } from "./cursor";
 import type { Harness } from "./harness";
+import { opencode } from "./opencode";
+import { pi } from "./pi";
 import { shell } from "./shell";
 
-export const harnesses: Record<"codex" | "claude" | "shell", Harness> = { codex, claude, shell };
+export const harnesses: Record<HarnessName, Harness> = {
+  codex,
+  claude,
+  opencode,
+  pi,
+  cursor,
+  shell,
+};

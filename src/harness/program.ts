@@ -1,14 +1,9 @@
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import spawn from "cross-spawn";
-import type { Environment } from "./harness";
+import type { CommandLine, Environment, LaunchRequest } from "./harness";
 
 const QUERY_TIMEOUT_MS = 20_000;
-
-export interface CommandLine {
-  readonly command: string;
-  readonly args: readonly string[];
-}
 
 /** Looks through npm's Windows `.cmd` shims, because cmd.exe mangles quoted JSON and TOML. */
 export async function commandLine(program: string, args: readonly string[]): Promise<CommandLine> {
@@ -19,6 +14,17 @@ export async function commandLine(program: string, args: readonly string[]): Pro
   return target.endsWith(".js")
     ? { command: "node", args: [target, ...args] }
     : { command: target, args };
+}
+
+/** Returns the file's path. */
+export async function writeScratch(
+  { scratchDir }: LaunchRequest,
+  name: string,
+  text: string,
+): Promise<string> {
+  const path = join(scratchDir, name);
+  await writeFile(path, text);
+  return path;
 }
 
 export interface Query {

@@ -6,6 +6,7 @@ export const shell: Harness = {
   binary: null,
   installAdvice: "Name the command to run with --command.",
   loginAdvice: "A shell command needs no login.",
+  voice: "cli",
   isLoggedIn: async () => true,
   prepare: async ({ program, env }) => ({
     command: program,

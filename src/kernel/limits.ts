@@ -15,6 +15,8 @@ export const MAX_ALERTS = 20;
 export const KEPT_DECISIONS = 20;
 export const KEPT_EVIDENCE = 5;
 
+/** The owner is at the keyboard, so the goal's limit for a turn would only cut them off. */
+export const INTERACTIVE_LIMIT_MS = 8 * 60 * MINUTE_MS;
 export const RESERVATION_MS = 30 * MINUTE_MS;
 export const DEFAULT_MONITOR_LIFE_MS = 7 * DAY_MS;
 export const DEFAULT_POLL_TIMEOUT_MS = MINUTE_MS;

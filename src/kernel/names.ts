@@ -10,7 +10,7 @@ export function isAgentId(text: string): boolean {
   return isName(text) && text !== "owner" && text !== "loopx";
 }
 
-export const HARNESS_NAMES = ["codex", "claude", "shell"] as const;
+export const HARNESS_NAMES = ["codex", "claude", "opencode", "pi", "cursor", "shell"] as const;
 export type HarnessName = (typeof HARNESS_NAMES)[number];
 
 export function isHarnessName(text: string): text is HarnessName {

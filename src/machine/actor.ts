@@ -10,6 +10,7 @@ export const HARNESS_VARIABLES: Readonly<Record<string, string>> = {
   CODEX_SANDBOX: "codex",
   CURSOR_AGENT: "cursor",
   OPENCODE: "opencode",
+  PI_CODING_AGENT: "pi",
   GEMINI_CLI: "gemini",
 };
 

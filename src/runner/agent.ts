@@ -1,6 +1,6 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { harnesses } from "../harness";
-import type { Environment, HarnessEvent, Launch } from "../harness/harness";
+import type { Environment, HarnessEvent, LaunchRequest } from "../harness/harness";
 import { formatDuration } from "../kernel/duration";
 import type { Goal } from "../kernel/model";
 import type { HarnessName } from "../kernel/names";
@@ -10,6 +10,7 @@ import { todoIdOf } from "../kernel/state";
 import { oneLine } from "../kernel/text";
 import { onThisRuntime } from "../machine/bundle";
 import { folderOf } from "../machine/checkout";
+import { runInThisTerminal } from "../process/foreground";
 import { type Exit, runGuarded } from "../process/guarded";
 import { readLines } from "../process/output";
 import { replaceFile } from "../store/files";
@@ -82,23 +83,58 @@ async function loggedInBinary({ harness: name, env, settings }: Setup): Promise<
 }
 
 async function runAgent(setup: Setup, program: string, job: AgentJob): Promise<TurnReport> {
-  const { workspace, harness } = setup;
+  const { workspace } = setup;
   replaceFile(workspace.turnFile(job.turn.id, "packet.md"), job.packet);
   pruneLogs(workspace);
   const scratchDir = await mkdtemp(scratchPrefix(job.turn.runner));
+  try {
+    const request = requestFor(setup, program, job, scratchDir);
+    return await (job.interactive
+      ? runInteractive(setup.harness, request, job)
+      : runHeadless(setup, request, job));
+  } finally {
+    await rm(scratchDir, { recursive: true, force: true });
+  }
+}
+
+async function runInteractive(
+  harness: HarnessName,
+  request: LaunchRequest,
+  job: AgentJob,
+): Promise<TurnReport> {
+  const { title, prepareInteractive } = harnesses[harness];
+  if (!prepareInteractive) throw new Error(`${title} has no interactive turns.`);
+  job.say("plain", `The turn ends when you exit ${title}.`);
+  const exit = await runInThisTerminal({
+    ...(await prepareInteractive(request, job.packet)),
+    cwd: request.workingTree,
+    env: request.env,
+    limitMs: job.limitMs,
+    signal: job.signal,
+  });
+  const unread = { failure: null, lastWords: "", lastError: "" };
+  return { ...endingOf(harness, job, exit, unread), activeMs: exit.activeMs };
+}
+
+async function runHeadless(
+  setup: Setup,
+  request: LaunchRequest,
+  job: AgentJob,
+): Promise<TurnReport> {
+  const { workspace, harness } = setup;
   const failing = new AbortController();
   const transcript = new Transcript(workspace.turnFile(job.turn.id, "log"), job.say, () => {
     setTimeout(() => failing.abort(), FAILURE_GRACE_MS).unref();
   });
   try {
-    const launch = await prepare(setup, program, job, scratchDir);
+    const launch = await harnesses[harness].prepare(request);
     const add = (events: readonly HarnessEvent[]): void =>
       transcript.add(onlyLooks(setup.goal, job.turn) ? events.map(withoutLevelAdvice) : events);
     const stdout = readLines((line) => add(launch.read(line)));
     const stderr = readLines((line) => transcript.addStderr(line));
     const exit = await runGuarded({
       ...launch,
-      cwd: folderOf(workspace.root, job.turn.workingTree),
+      cwd: request.workingTree,
       input: job.packet,
       limitMs: job.limitMs,
       signal: AbortSignal.any([job.signal, failing.signal]),
@@ -119,16 +155,15 @@ async function runAgent(setup: Setup, program: string, job: AgentJob): Promise<T
     };
   } finally {
     transcript.close();
-    await rm(scratchDir, { recursive: true, force: true });
   }
 }
 
-function prepare(
+function requestFor(
   setup: Setup,
   program: string,
   job: AgentJob,
   scratchDir: string,
-): Promise<Launch> {
+): LaunchRequest {
   const { workspace, harness, goal, settings } = setup;
   const { turn } = job;
   const identity = {
@@ -140,7 +175,7 @@ function prepare(
     LOOPX_TODO_ID: todoIdOf(turn) ?? "",
   };
   const server = onThisRuntime("mcp.js");
-  return harnesses[harness].prepare({
+  return {
     program,
     workingTree: folderOf(workspace.root, turn.workingTree),
     scratchDir,
@@ -151,14 +186,14 @@ function prepare(
     userMcp: goal.userMcp,
     // Codex passes on next to nothing of its own environment.
     mcpServer: { ...server, env: { ...server.env, ...identity } },
-  });
+  };
 }
 
 function endingOf(
   harness: HarnessName,
   job: AgentJob,
   exit: Exit,
-  transcript: Transcript,
+  transcript: Pick<Transcript, "failure" | "lastWords" | "lastError">,
 ): TurnReport {
   const { failure, lastWords } = transcript;
   if (job.signal.aborted) return { ending: "stopped", detail: "It was stopped part-way." };

@@ -6,7 +6,12 @@ import { reservedFor } from "../kernel/rules/standing";
 import { getGoal, getTodo } from "../kernel/state";
 import type { Host } from "./host";
 
-type Finder = Pick<Host, "installedHarnesses">;
+type Finder = Pick<Host, "installedHarnesses" | "harnessOfNamed">;
+
+interface Candidate {
+  readonly harness: HarnessName;
+  readonly id: string;
+}
 
 export interface Wish {
   readonly goalId?: string;
@@ -16,17 +21,15 @@ export interface Wish {
   readonly agentId?: string;
   /** Whether each todo gets a worktree of its own. */
   readonly parallel?: boolean;
+  /** Whether the harness's own interface opens. No other harness then stands in for it. */
+  readonly interactive?: boolean;
   /** Harnesses that turned out to be missing or logged out. */
   readonly unusable?: ReadonlyMap<HarnessName, Refusal>;
 }
 
 export interface Choice extends Decision {
   /** Set whenever there is a subject. */
-  readonly agent?: {
-    readonly harness: HarnessName;
-    readonly id: string;
-    readonly failoverTo: HarnessName | null;
-  };
+  readonly agent?: Candidate & { readonly failoverTo: string | null };
 }
 
 /** Which harness should take which goal next. It only proposes: the turn's own commit decides. */
@@ -56,10 +59,10 @@ async function chooseFor(host: Finder, context: Context, goal: Goal, wish: Wish)
   const isHeld = (harness: HarnessName): boolean =>
     (context.state.backoffs.get(harness)?.until ?? 0) > context.now;
   const refusals: Decision[] = [];
-  for (const harness of candidates) {
-    const id = wish.agentId ?? harness;
+  for (const { harness, id } of candidates) {
     const decision = shouldRun(context, { ...question, harness, agentId: id });
-    const failoverTo = candidates.find((other) => other !== harness && !isHeld(other)) ?? null;
+    const failoverTo =
+      candidates.find((other) => other.harness !== harness && !isHeld(other.harness))?.id ?? null;
     if (decision.subject) {
       return { ...decision, agent: { harness, id, failoverTo: wish.agentId ? null : failoverTo } };
     }
@@ -68,34 +71,49 @@ async function chooseFor(host: Finder, context: Context, goal: Goal, wish: Wish)
   return bestOf(refusals);
 }
 
-/** A handoff's receiver goes first, unless the owner has named harnesses and it is not among them. */
 async function candidatesFor(
+  host: Finder,
+  context: Context,
+  decision: Decision,
+  wish: Wish,
+): Promise<Candidate[]> {
+  const { agentId } = wish;
+  const own = agentId && host.harnessOfNamed(agentId);
+  const all = own
+    ? [{ harness: own, id: agentId }]
+    : await inTurnOrder(host, context, decision, wish);
+  const usable = all.filter(({ harness }) => !wish.unusable?.has(harness));
+  if (usable.length > 0) return usable;
+  const message = "No harness was found. Nothing was spent.";
+  const next = "Install one, such as Codex or Claude Code; `loopx harness list` says how.";
+  throw (
+    (all[0] && wish.unusable?.get(all[0].harness)) ?? new Refusal("harness_missing", message, next)
+  );
+}
+
+/** A handoff's receiver goes first, unless the owner has named harnesses and it is not among them. */
+async function inTurnOrder(
   host: Finder,
   context: Context,
   { goalId, subject }: Decision,
   wish: Wish,
-): Promise<HarnessName[]> {
+): Promise<Candidate[]> {
   const goal = getGoal(context.state, goalId);
-  const named = [...wish.harnesses, ...goal.harnesses.filter(isHarnessName)];
-  const receiver =
-    subject?.kind === "todo"
-      ? reservedFor(getTodo(context.state, subject.todoId), context.now)
-      : null;
-  const invited =
-    receiver !== null &&
-    isHarnessName(receiver) &&
-    (wish.harnesses.length === 0 || named.includes(receiver));
-  const usual = named.length > 0 ? named : await defaultHarness(host, goal);
+  const named = [
+    ...wish.harnesses,
+    ...(wish.interactive ? [] : goal.harnesses.filter(isHarnessName)),
+  ];
+  const usual = named.length > 0 ? [...new Set(named)] : await defaultHarness(host, goal);
   const load = (name: string): number =>
     [...context.state.turns.values()].filter(({ harness }) => harness === name).length;
   // Parallel turns are spread over the harnesses, so that they do not all draw on one usage limit.
   const ordered = wish.parallel ? usual.toSorted((a, b) => load(a) - load(b)) : usual;
-  const all = [...new Set(invited ? [receiver, ...ordered] : ordered)];
-  const usable = all.filter((harness) => !wish.unusable?.has(harness));
-  if (usable.length > 0) return usable;
-  const message = "Neither Codex nor Claude Code was found. Nothing was spent.";
-  const next = "Install one; `loopx harness list` says how.";
-  throw (all[0] && wish.unusable?.get(all[0])) ?? new Refusal("harness_missing", message, next);
+  const others = ordered.map((harness) => ({ harness, id: wish.agentId ?? harness }));
+  const id =
+    subject?.kind === "todo" && reservedFor(getTodo(context.state, subject.todoId), context.now);
+  const harness = id && (isHarnessName(id) ? id : host.harnessOfNamed(id));
+  if (!id || !harness || (wish.harnesses.length > 0 && !named.includes(harness))) return others;
+  return [{ harness, id: wish.agentId ?? id }, ...others.filter((other) => other.id !== id)];
 }
 
 /** One harness alone: failing over to a vendor that the owner never chose would be a surprise. */

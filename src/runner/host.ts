@@ -17,8 +17,10 @@ export interface Host {
   sleep(ms: number, signal: AbortSignal): Promise<void>;
   runCommand(command: string, options: CommandOptions): Promise<Observation>;
   installedHarnesses(): Promise<HarnessName[]>;
+  /** What runs the agent of this name, if the owner has defined one. */
+  harnessOfNamed(agentId: string): HarnessName | undefined;
   /** Refuses if the harness is missing or logged out. Costs no model request. */
-  findAgent(harness: HarnessName, goal: Goal): Promise<Agent>;
+  findAgent(harness: HarnessName, goal: Goal, agentId?: string): Promise<Agent>;
 }
 
 /** What the runner needs of git. Whoever prepares or merges must hold the working trees. */
@@ -56,6 +58,8 @@ export interface AgentJob {
   readonly packet: string;
   readonly say: Host["say"];
   readonly permission: PermissionLevel;
+  /** Whether the harness's own interface gets the terminal. */
+  readonly interactive: boolean;
   readonly limitMs: number;
   readonly signal: AbortSignal;
 }

@@ -9,6 +9,7 @@ import type { Observation } from "../kernel/rules/monitors";
 import { folderOf } from "../machine/checkout";
 import { childEnvironment } from "../machine/environment";
 import { thisRunner } from "../machine/liveness";
+import { findNamedAgent, type NamedAgent } from "../machine/named-agents";
 import { runGuarded } from "../process/guarded";
 import { Tail } from "../process/output";
 import { withTag } from "../process/tree";
@@ -60,11 +61,26 @@ export function localHost(
       const found = await findHarnesses(await environment(), settings.binaries);
       return found.filter(({ path }) => path !== null).map(({ harness }) => harness);
     },
-    async findAgent(harness, goal) {
+    harnessOfNamed: (agentId) => findNamedAgent(root, agentId)?.harness,
+    async findAgent(harness, goal, agentId) {
       const env = withTag(await environment(), tagOf(runner));
-      return findAgent({ workspace, harness, goal, settings, env });
+      return findAgent({
+        workspace,
+        harness,
+        goal,
+        env,
+        settings: withNamed(settings, findNamedAgent(root, agentId)),
+      });
     },
   };
+}
+
+/** What the command line says wins over a named agent's definition. */
+function withNamed(settings: AgentSettings, named: NamedAgent | undefined): AgentSettings {
+  if (!named) return settings;
+  const { harness, model, command } = named;
+  const models = { [harness]: settings.models?.[harness] ?? model };
+  return { ...settings, command: settings.command ?? command, models };
 }
 
 async function runCommand(

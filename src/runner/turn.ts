@@ -80,26 +80,29 @@ export async function runTurn(
 ): Promise<FinishedTurn> {
   const { store, runner } = shared;
   const goal = getGoal(store.context().state, goalId);
-  const agent = await shared.findAgent(harness, goal);
+  const agent = await shared.findAgent(harness, goal, agentId);
+  const { interactive = false } = options;
   const limitMs = options.limitMs ?? goal.limits.turnMs;
   const { turn, packet, subject } = await store.commit(LOOPX, (draft) => {
     // Checked inside the commit, so that no turn starts after a Stop has been recorded.
     if (outer.aborted || options.isStopped?.(draft.state)) throw stoppedEarly();
     const { todoId, parallel } = options;
     const turn = launchTurn(draft, { goalId, todoId, parallel, harness, agentId, runner, limitMs });
-    const voice = harness === "shell" ? "cli" : "mcp";
+    const voice = interactive ? "interactive" : harnesses[harness].voice;
     const packet = packetFor(draft, getGoal(draft.state, goalId), turn.subject, voice);
     return { turn, packet, subject: describeSubject(draft.state, turn) };
   });
   options.onLaunch?.();
   const host = options.parallel ? speakingAs(shared, turn) : shared;
-  host.say("heading", `Turn ${turn.id} · ${harnesses[harness].title} · ${subject}`);
+  const { title } = harnesses[harness];
+  const who = shared.harnessOfNamed(agentId) ? `${agentId} (${title})` : title;
+  host.say("heading", `Turn ${turn.id} · ${who} · ${subject}`);
 
   const stopping = new AbortController();
   const signal = AbortSignal.any([outer, stopping.signal]);
   const unwatch = store.watch(() => mustStop(host, turn) && stopping.abort());
   const permission = onlyLooks(goal, turn) ? "read-only" : options.permission;
-  const job = { turn, packet, permission, limitMs, signal, say: host.say };
+  const job = { turn, packet, permission, interactive, limitMs, signal, say: host.say };
   const report = await work(host, agent, job).finally(unwatch);
 
   const cannotGoOn = ["usage_limit", "offline", "logged_out"].includes(report.ending);

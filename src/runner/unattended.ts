@@ -17,9 +17,19 @@ export async function requireHarnesses(host: Host, wish: Wish): Promise<void> {
   const verdicts = new Map<HarnessName, Refusal | null>();
   for (const goal of goalsToAsk(context.state, wish).filter(({ status }) => status === "active")) {
     const named = [...wish.harnesses, ...goal.harnesses.filter(isHarnessName)];
-    const wanted = next.agent && next.goalId === goal.id ? [...named, next.agent.harness] : named;
+    const first = next.goalId === goal.id ? next.agent : undefined;
+    const wanted = first ? [...named, first.harness] : named;
     for (const harness of wanted) {
-      if (!verdicts.has(harness)) verdicts.set(harness, await problemWith(host, harness, goal));
+      if (!verdicts.has(harness))
+        verdicts.set(
+          harness,
+          await problemWith(
+            host,
+            harness,
+            goal,
+            harness === first?.harness ? first.id : wish.agentId,
+          ),
+        );
     }
     const problems = wanted.map((harness) => verdicts.get(harness));
     if (problems[0] && problems.every(Boolean)) throw problems[0];
@@ -29,9 +39,14 @@ export async function requireHarnesses(host: Host, wish: Wish): Promise<void> {
   }
 }
 
-async function problemWith(host: Host, harness: HarnessName, goal: Goal): Promise<Refusal | null> {
+async function problemWith(
+  host: Host,
+  harness: HarnessName,
+  goal: Goal,
+  agentId?: string,
+): Promise<Refusal | null> {
   try {
-    await host.findAgent(harness, goal);
+    await host.findAgent(harness, goal, agentId);
     return null;
   } catch (error) {
     // A command that waits at its gate is no problem: autopilot waits with it.

@@ -170,5 +170,7 @@ test("harnesses are checked for their version and login, even outside a workspac
   expect(TESTED_VERSIONS).toEqual({
     codex: devDependencies["@openai/codex"],
     claude: devDependencies["@anthropic-ai/claude-code"],
+    opencode: devDependencies["opencode-ai"],
+    pi: devDependencies["@earendil-works/pi-coding-agent"],
   });
 });

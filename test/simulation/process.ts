@@ -105,6 +105,8 @@ export class FakeProcess implements Host {
     return ["codex", "claude"];
   }
 
+  harnessOfNamed(): undefined {}
+
   /** Takes a moment, as the login check does. That is when other processes get in between. */
   async findAgent(): Promise<Agent> {
     const { world } = this;

@@ -1,6 +1,8 @@
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { codeServerCommand, currentVersion } from "../../scripts/lib/code-server-install.mjs";
+import { quoteForSh } from "../../src/harness/git-guard";
 
 const fromHere = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
@@ -10,9 +12,20 @@ export const harnessBinaries = {
   codex: fromHere("../node_modules/@openai/codex/bin/codex.js"),
 } as const;
 
+/** What its install script would link, which would also run it in the real HOME. */
+const opencodeBinary = fromHere(
+  `../node_modules/opencode-${process.platform}-${process.arch}/bin/opencode`,
+);
+const piScript = fromHere("../node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
+/** Pi needs Node 22, which code-server brings along. */
+const nodeForPi =
+  Number.parseInt(process.versions.node, 10) > 22
+    ? process.execPath
+    : codeServerCommand(currentVersion)[0];
+
 export interface HarnessHome {
   readonly path: string;
-  /** The whole environment, for both harnesses. Its PATH finds the pinned `claude` and `codex`. */
+  /** The whole environment, for every harness. Its PATH finds the pinned copies. */
   readonly env: Readonly<Record<string, string>>;
   remove(): void;
 }
@@ -29,11 +42,21 @@ export function createHarnessHome(
   const parent = fromHere("../../.cache/homes");
   mkdirSync(parent, { recursive: true });
   const path = mkdtempSync(join(parent, "home-"));
-  for (const folder of ["bin", ".claude", ".codex"]) mkdirSync(join(path, folder));
-  for (const [name, target] of Object.entries({ ...harnessBinaries, node: process.execPath })) {
+  for (const folder of ["bin", ".claude", ".codex", ".pi/agent", ".config/opencode"])
+    mkdirSync(join(path, folder), { recursive: true });
+  for (const [name, target] of Object.entries({
+    ...harnessBinaries,
+    opencode: opencodeBinary,
+    node: process.execPath,
+  })) {
     symlinkSync(target, join(path, "bin", name));
   }
   writeFileSync(join(path, ".codex/config.toml"), codexConfig(model.url, loggedIn));
+  const pi = `#!/bin/sh\nexec ${quoteForSh(nodeForPi)} ${quoteForSh(piScript)} "$@"\n`;
+  writeFileSync(join(path, "bin/pi"), pi, { mode: 0o755 });
+  for (const [name, config] of Object.entries(otherConfigs(model.url))) {
+    writeFileSync(join(path, name), JSON.stringify(config));
+  }
   writeFileSync(join(path, ".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n");
   const env = {
     HOME: path,
@@ -49,10 +72,33 @@ export function createHarnessHome(
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     CLAUDE_CODE_MAX_RETRIES: "1",
     DISABLE_AUTOUPDATER: "1",
+    OPENCODE_DISABLE_MODELS_FETCH: "1",
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+    PI_OFFLINE: "1",
+    npm_config_offline: "true",
     npm_config_update_notifier: "false",
     ...(loggedIn ? { ANTHROPIC_API_KEY: "dummy", SCRIPTED_MODEL_KEY: "dummy" } : {}),
   };
   return { path, env, remove: () => rmSync(path, { recursive: true, force: true, maxRetries: 5 }) };
+}
+
+/** Both speak the Messages API, at a path that tells the model server who is asking. */
+function otherConfigs(url: string): Record<string, object> {
+  const model = "claude-sonnet-4-5";
+  return {
+    ".config/opencode/opencode.json": {
+      model: `anthropic/${model}`,
+      provider: { anthropic: { options: { baseURL: `${url}/opencode/v1` } } },
+      autoupdate: false,
+      snapshot: false,
+    },
+    ".pi/agent/models.json": { providers: { anthropic: { baseUrl: `${url}/pi` } } },
+    ".pi/agent/settings.json": {
+      defaultProvider: "anthropic",
+      defaultModel: model,
+      retry: { enabled: false },
+    },
+  };
 }
 
 function codexConfig(url: string, loggedIn: boolean): string {

@@ -2,13 +2,13 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { anthropicApi } from "./model/anthropic";
+import { anthropicApis } from "./model/anthropic";
 import { openaiApi } from "./model/openai";
 import { type Api, type Failure, replyUsage, type Step, usageLimitEnd } from "./model/script";
 
 export type { Step };
 
-/** A scripted model on loopback that answers both Claude Code and Codex. */
+/** A scripted model on loopback that answers every harness. */
 export interface Model {
   readonly url: string;
   /** Every model request so far, oldest first. A tool's result is in the request after its call. */
@@ -21,7 +21,7 @@ export interface Model {
 }
 
 export interface ModelRequest {
-  readonly harness: "claude" | "codex";
+  readonly harness: Api["harness"];
   /** The JSON text as sent. */
   readonly body: string;
 }
@@ -50,7 +50,7 @@ export async function startModel(): Promise<Model> {
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = request.url?.split("?")[0];
-    const api = [anthropicApi, openaiApi].find((candidate) => candidate.path === path);
+    const api = [...anthropicApis, openaiApi].find((candidate) => candidate.path === path);
     if (!api || request.method !== "POST") return void response.writeHead(404).end();
     const body = await text(request);
     requests.push({ harness: api.harness, body });

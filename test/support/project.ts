@@ -144,5 +144,8 @@ function bareEnvironment(home: string): Env {
     // Absent unless a test writes them, so that no harness installed on this machine can be found.
     LOOPX_CLAUDE_BINARY: join(bin, "claude"),
     LOOPX_CODEX_BINARY: join(bin, "codex"),
+    LOOPX_OPENCODE_BINARY: join(bin, "opencode"),
+    LOOPX_PI_BINARY: join(bin, "pi"),
+    LOOPX_CURSOR_BINARY: join(bin, "cursor-agent"),
   };
 }

@@ -24,7 +24,7 @@ const LISTS: Record<string, OptionSpec> = {
     key: "permitted",
   },
   "--harness <name>": {
-    help: "codex, claude or shell, in failover order",
+    help: "codex, claude, opencode, pi, cursor or shell, in failover order",
     type: "ids",
     key: "harnesses",
   },

@@ -9,15 +9,18 @@ export const runCommands: CommandSpec[] = [
     summary: "Run one turn if should-run passes, or keep going with --loop",
     examples: [
       "run --harness codex",
+      "run --harness claude --interactive",
       "run --harness claude,codex --loop --stop-by 07:30 --detach",
       'run --harness shell --command "./my-agent.sh" --timeout 10m',
     ],
     options: {
       "--harness <name>": {
-        help: "codex, claude or shell, in failover order",
+        help: "codex, claude, opencode, pi, cursor or shell, in failover order",
         type: "ids",
         key: "harnesses",
       },
+      "--agent <name>": { help: "a named agent, instead of a harness" },
+      "--interactive": { help: "open the harness's own interface (codex and claude)" },
       "--command <command>": { help: "what the shell harness runs" },
       "--todo-id <todo>": { help: "run this todo and no other" },
       "--permission <level>": { help: "read-only, standard (default) or unrestricted" },
@@ -66,7 +69,7 @@ export const runCommands: CommandSpec[] = [
     name: "harness resume",
     summary: "Try a harness again before its usage limit or backoff has ended",
     examples: ["harness resume claude"],
-    arguments: [{ key: "harness", help: "codex or claude" }],
+    arguments: [{ key: "harness", help: "such as codex or claude" }],
     run: (call) => call.perform("resumeHarness", call.input),
   },
 ];

@@ -19,6 +19,10 @@ export const ALWAYS_PROTECTED = [
   ".codex",
   ".agents",
   ".cursor",
+  ".opencode",
+  "opencode.json",
+  "opencode.jsonc",
+  ".pi",
   ".mcp.json",
 ];
 

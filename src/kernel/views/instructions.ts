@@ -1,14 +1,25 @@
 import type { Goal, ReplanTrigger, Subject } from "../model";
 
-/** Whether the agent writes back through LoopX's MCP tools or its command line. */
-export type Voice = "mcp" | "cli";
+/** The id of an agent that was given a copied packet. Its shell shows no other sign of being one. */
+export const CHAT_AGENT = "chat";
+
+/** How each kind of agent is told to write back, given the MCP tool and the command that do it. */
+const VOICES = {
+  cli: (_tool, command) => `\`loopx ${command}\``,
+  // Codex hides MCP tools until they are named in full.
+  mcp: (tool) => `\`mcp__loopx__${tool}\``,
+  /** The same tools, with the owner at the keyboard. */
+  interactive: (tool) => `\`mcp__loopx__${tool}\``,
+  opencode: (tool) => `\`loopx_${tool}\``,
+  chat: (tool, command) => `the tool \`${tool}\` or \`loopx --agent-id ${CHAT_AGENT} ${command}\``,
+} satisfies Record<string, (tool: string, command: string) => string>;
+export type Voice = keyof typeof VOICES;
 
 /** The packet's last section: what this turn is for, and how it ends. */
 export function instructionsFor(goal: Goal, subject: Subject, voice: Voice): string {
-  // Codex hides MCP tools until they are named in full.
-  const how = (tool: string, command: string): string =>
-    voice === "mcp" ? `\`mcp__loopx__${tool}\`` : `\`loopx ${command}\``;
-  const alone = "Nobody reads your replies or can answer them. Only what you write back is kept.";
+  const how: (tool: string, command: string) => string = VOICES[voice];
+  const isAttended = voice === "interactive" || voice === "chat";
+  const alone = `${isAttended ? "" : "Nobody reads your replies or can answer them. "}Only what you write back is kept.`;
   if (subject.kind === "monitor") {
     const report = how("evidence_add", 'evidence add "what you saw"');
     return `${alone} Look, and change nothing. If there is something new to report, use ${report}. If not, just end your turn.`;
@@ -28,8 +39,10 @@ export function instructionsFor(goal: Goal, subject: Subject, voice: Voice): str
     ].join("\n");
   }
   const id = subject.todoId;
+  const claim = `- First: ${how("todo_claim", `todo claim ${id}`)}. If that is refused, say why and stop`;
   return [
     `${alone} Do ${id} alone, write back, then end your turn.`,
+    ...(voice === "chat" ? [claim] : []),
     `- Done: ${how("todo_complete", `todo complete ${id} --evidence "what you did and saw"`)}`,
     `- Only the owner can answer: ${how("gate_open", `gate open "one concrete question" --blocks ${id}`)}, blocking ${id}`,
     `- Unfinished: ${how("handoff", `handoff ${id} --to AGENT --note "done so far, and next"`)} to another agent, or ${how("todo_release", `todo release ${id} --note "…"`)} with a note`,

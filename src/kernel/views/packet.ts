@@ -42,7 +42,9 @@ export function packetFor(
     .map((section) => ({ ...section, items: section.items.map(withoutHeadings) }));
   if (full) return head + sections.map(render).join("") + tail;
   const fetch =
-    voice === "mcp" ? "the `packet` tool with full=true" : "`loopx review-packet --full`";
+    voice === "cli" || voice === "chat"
+      ? "`loopx review-packet --full`"
+      : "the `packet` tool with full=true";
   return head + fit(sections, MAX_PACKET_BYTES - byteLength(head + tail), fetch) + tail;
 }
 

@@ -1,14 +1,22 @@
 import { type Api, type Reply, replyUsage, sendError, sendEvents } from "./script";
 
-/** The Messages API, as far as Claude Code uses it. */
-export const anthropicApi: Api = {
-  harness: "claude",
-  path: "/v1/messages",
+/** What each harness calls its tools. */
+const DIALECTS = {
+  claude: { shell: "Bash", write: "Write", path: "file_path", mcp: "mcp__SERVER__" },
+  opencode: { shell: "bash", write: "write", path: "filePath", mcp: "SERVER_" },
+  pi: { shell: "bash", write: "write", path: "path", mcp: "mcp__SERVER__" },
+};
+type Speaker = keyof typeof DIALECTS;
+
+/** The Messages API, as far as these harnesses use it. */
+const apiFor = (harness: Speaker): Api => ({
+  harness,
+  path: harness === "claude" ? "/v1/messages" : `/${harness}/v1/messages`,
   offersTools: (body) => body.includes('"input_schema"'),
-  sessionOf: (headers) => String(headers["x-claude-code-session-id"]),
+  sessionOf: (headers) => String(headers["x-claude-code-session-id"] ?? harness),
 
   reply(response, reply, id) {
-    const { block, delta, stopReason } = contentOf(reply, id);
+    const { block, delta, stopReason } = contentOf(harness, reply, id);
     const usage = {
       input_tokens: replyUsage.uncachedInput,
       cache_creation_input_tokens: replyUsage.cacheWrite,
@@ -48,7 +56,9 @@ export const anthropicApi: Api = {
       sendError(response, 429, { type: "rate_limit_error", message: "Usage limit" }, headers);
     }
   },
-};
+});
+
+export const anthropicApis = [apiFor("claude"), apiFor("opencode"), apiFor("pi")];
 
 interface Content {
   readonly block: object;
@@ -56,18 +66,23 @@ interface Content {
   readonly stopReason: string;
 }
 
-function contentOf(reply: Reply, id: number): Content {
+function contentOf(harness: Speaker, reply: Reply, id: number): Content {
+  const names = DIALECTS[harness];
   const toolUse = (name: string, input: object): Content => ({
     block: { type: "tool_use", id: `toolu_${id}`, name, input: {} },
     delta: { type: "input_json_delta", partial_json: JSON.stringify(input) },
     stopReason: "tool_use",
   });
-  if ("shell" in reply) return toolUse("Bash", { command: reply.shell });
+  if ("shell" in reply) return toolUse(names.shell, { command: reply.shell });
   if ("write" in reply) {
-    return toolUse("Write", { file_path: reply.write.path, content: reply.write.content });
+    return toolUse(names.write, { [names.path]: reply.write.path, content: reply.write.content });
   }
+  if ("tool" in reply) return toolUse(reply.tool, reply.input);
   if ("mcp" in reply) {
-    return toolUse(`mcp__${reply.server ?? "loopx"}__${reply.mcp}`, reply.args ?? {});
+    return toolUse(
+      names.mcp.replace("SERVER", reply.server ?? "loopx") + reply.mcp,
+      reply.args ?? {},
+    );
   }
   return {
     block: { type: "text", text: "" },

@@ -54,6 +54,7 @@ function itemOf(reply: Reply, id: number): object {
   if ("mcp" in reply) {
     return call(`mcp__${reply.server ?? "loopx"}__${reply.mcp}`, reply.args ?? {});
   }
+  if ("tool" in reply) return call(reply.tool, reply.input);
   const content = [{ type: "output_text", text: reply.say }];
   return { type: "message", id: `msg_${id}`, role: "assistant", content };
 }

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { createHarnessHome, harnessBinaries } from "../harnesses";
 import { startModel } from "../model-server";
@@ -22,6 +23,9 @@ export async function useRunRig(options: RunRigOptions = {}) {
       // By path, because the login shell may find others.
       LOOPX_CLAUDE_BINARY: harnessBinaries.claude,
       LOOPX_CODEX_BINARY: harnessBinaries.codex,
+      LOOPX_OPENCODE_BINARY: join(home.path, "bin/opencode"),
+      LOOPX_PI_BINARY: join(home.path, "bin/pi"),
+      LOOPX_CURSOR_BINARY: join(home.path, "bin/cursor-agent"),
       ...options.env,
     },
   });
@@ -30,5 +34,5 @@ export async function useRunRig(options: RunRigOptions = {}) {
     await model.close();
     home.remove();
   });
-  return { ...project, model };
+  return { ...project, model, home };
 }

@@ -16,6 +16,8 @@ export type Reply =
   | { readonly write: { readonly path: string; readonly content: string } }
   /** Calls an MCP tool, of the server `loopx` unless another is named. */
   | { readonly mcp: string; readonly args?: object; readonly server?: string }
+  /** Calls one of Claude Code's own tools by name. */
+  | { readonly tool: string; readonly input: object }
   /** Ends the turn. */
   | { readonly say: string };
 
@@ -31,7 +33,7 @@ export function usageLimitEnd(nowMs: number): number {
 
 /** One vendor's wire format. */
 export interface Api {
-  readonly harness: "claude" | "codex";
+  readonly harness: "claude" | "codex" | "opencode" | "pi";
   readonly path: string;
   /** Harnesses also make side requests, such as for a title. Those offer no tools. */
   offersTools(body: string): boolean;

@@ -5,7 +5,8 @@ import { chooseTurn, type Wish } from "../../../src/runner/choice";
 import type { Host } from "../../../src/runner/host";
 import { Kernel } from "../../support/kernel";
 
-const host: Pick<Host, "installedHarnesses"> = {
+const host: Pick<Host, "installedHarnesses" | "harnessOfNamed"> = {
+  harnessOfNamed: () => undefined,
   installedHarnesses: async () => ["codex", "claude"],
 };
 const loggedOut = new Refusal("harness_logged_out", "claude is not logged in.", "Log in.");

@@ -1,0 +1,70 @@
+import * as z from "zod/mini";
+import { apiFailure } from "./api-failure";
+import type { Harness, HarnessEvent, Launch, LaunchRequest } from "./harness";
+import { parseJson } from "./json";
+import { plainLaunch } from "./plain-launch";
+import { writeScratch } from "./program";
+import { toolStep } from "./tool-step";
+
+/** Never run against Cursor's own program, which needs an account. */
+export const cursor: Harness = {
+  title: "Cursor",
+  // It is also installed as `agent`, a name that other programs have too.
+  binary: "cursor-agent",
+  installAdvice: "Install Cursor's command line from cursor.com/cli.",
+  loginAdvice: "Run `cursor-agent login` in a terminal, or set CURSOR_API_KEY.",
+  isLoggedIn: async () => true,
+  // It takes MCP servers only from the user's files, which a turn never edits.
+  voice: "cli",
+  prepare,
+};
+
+/** Its own read-only modes run no command, which would leave a plan with no way to be written back. */
+const READ_ONLY_CONFIG = {
+  version: 1,
+  editor: { vimMode: false },
+  permissions: { allow: ["Shell(loopx)", "Read(**)"], deny: ["Write(**)"] },
+};
+
+async function prepare(request: LaunchRequest): Promise<Launch> {
+  const onlyReads = request.permission === "read-only";
+  if (onlyReads) await writeScratch(request, "cli-config.json", JSON.stringify(READ_ONLY_CONFIG));
+  const args = [
+    ...["--print", "--output-format", "stream-json", "--trust"],
+    ...(onlyReads ? [] : ["--force"]),
+    ...["--workspace", request.workingTree],
+    ...(request.userMcp ? ["--approve-mcps"] : []),
+  ];
+  return plainLaunch(request, {
+    args,
+    env: onlyReads ? { CURSOR_CONFIG_DIR: request.scratchDir } : {},
+    read: (line) => read(line, request.workingTree),
+  });
+}
+
+const streamLine = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("assistant"),
+    message: z.object({ content: z.array(z.object({ text: z.string() })) }),
+  }),
+  z.object({
+    type: z.literal("tool_call"),
+    subtype: z.literal("started"),
+    tool_call: z.record(z.string(), z.unknown()),
+  }),
+  z.object({ type: z.literal("result"), is_error: z.literal(true), result: z.string() }),
+]);
+const toolCall = z.object({ args: z.record(z.string(), z.unknown()) });
+
+function read(line: string, workingTree: string): HarnessEvent[] {
+  const event = parseJson(streamLine, line);
+  if (event === null) return [];
+  if (event.type === "result") return [apiFailure(event.result)];
+  if (event.type === "assistant") {
+    return event.message.content.map(({ text }) => ({ type: "message", text }));
+  }
+  return Object.entries(event.tool_call).flatMap(([name, call]) => {
+    const args = toolCall.safeParse(call).data?.args;
+    return args ? [toolStep(name.replace(/ToolCall$/, ""), args, workingTree)] : [];
+  });
+}

@@ -1,0 +1,113 @@
+import * as z from "zod/mini";
+import { apiFailure } from "./api-failure";
+import { denied, remedies } from "./events";
+import type { Harness, HarnessEvent, Launch, LaunchRequest } from "./harness";
+import { parseJson } from "./json";
+import { refusalIn } from "./loopx-calls";
+import { plainLaunch } from "./plain-launch";
+import { toolStep } from "./tool-step";
+
+export const opencode: Harness = {
+  title: "OpenCode",
+  binary: "opencode",
+  installAdvice: "Install it with `npm install -g opencode-ai`.",
+  loginAdvice: "Run `opencode auth login` in a terminal, or set your provider's API key.",
+  isLoggedIn: async () => true,
+  voice: "opencode",
+  prepare,
+};
+
+const AGENT = "loopx-turn";
+const READ_TOOLS = ["read", "glob", "grep", "list", "lsp", "skill", "todowrite", "loopx_*"];
+
+function prepare(request: LaunchRequest): Promise<Launch> {
+  const { command, args, env: environment } = request.mcpServer;
+  const usersOwn = request.env.OPENCODE_CONFIG_CONTENT ?? "{}";
+  const config = {
+    ...parseJson(z.record(z.string(), z.unknown()), usersOwn),
+    mcp: { loopx: { type: "local", command: [command, ...args], environment, enabled: true } },
+    // An agent's rules come after the user's, and the last rule that matches wins.
+    agent: { [AGENT]: { mode: "primary", permission: rulesOf(request) } },
+  };
+  const flags = [
+    // With a title given, no model request is spent on making one up.
+    ...["run", "--format", "json", "--agent", AGENT, "--title", "LoopX turn"],
+    ...["--dir", request.workingTree],
+  ];
+  const env = { OPENCODE_CONFIG_CONTENT: JSON.stringify(config) };
+  return plainLaunch(request, { args: flags, env, read: readerFor(request) });
+}
+
+/** The user's MCP tools have no common prefix, so the rule for everything else decides them. */
+function rulesOf({ permission, webTools, userMcp }: LaunchRequest): Record<string, string> {
+  const rule = (allowed: boolean): string => (allowed ? "allow" : "deny");
+  const writes = rule(permission !== "read-only");
+  return {
+    "*": rule(userMcp),
+    ...Object.fromEntries(READ_TOOLS.map((tool) => [tool, "allow"])),
+    edit: writes,
+    bash: writes,
+    external_directory: rule(permission === "unrestricted"),
+    webfetch: rule(webTools),
+    websearch: rule(webTools),
+    // A subagent has rules of its own, and nobody is there to answer a question.
+    task: "deny",
+    question: "deny",
+  };
+}
+
+const text = z.optional(z.string());
+const streamLine = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text"), part: z.object({ text: z.string() }) }),
+  z.object({
+    type: z.literal("tool_use"),
+    part: z.object({
+      tool: z.string(),
+      state: z.object({ input: z.record(z.string(), z.unknown()), error: text }),
+    }),
+  }),
+  z.object({
+    type: z.literal("step_finish"),
+    part: z.object({
+      cost: z.number(),
+      tokens: z.object({
+        input: z.number(),
+        output: z.number(),
+        reasoning: z.number(),
+        cache: z.object({ write: z.number() }),
+      }),
+    }),
+  }),
+  z.object({
+    type: z.literal("error"),
+    error: z.object({
+      name: z.string(),
+      data: z.optional(z.object({ message: text, statusCode: z.optional(z.number()) })),
+    }),
+  }),
+]);
+
+function readerFor({ workingTree, permission }: LaunchRequest): Launch["read"] {
+  const total = { tokens: 0, usd: 0 };
+  return (line): HarnessEvent[] => {
+    const event = parseJson(streamLine, line);
+    if (event === null) return [];
+    if (event.type === "text") return [{ type: "message", text: event.part.text }];
+    if (event.type === "error") {
+      const { name, data } = event.error;
+      return [apiFailure(data?.message ?? name, data?.statusCode)];
+    }
+    if (event.type === "step_finish") {
+      const { input, output, reasoning, cache } = event.part.tokens;
+      total.tokens += input + cache.write + output + reasoning;
+      total.usd += event.part.cost;
+      // Zero is what it reports for a model whose price it does not know.
+      return [{ type: "usage", tokens: total.tokens, usd: total.usd || null }];
+    }
+    const { tool, state } = event.part;
+    const call = toolStep(tool, state.input, workingTree);
+    const error = state.error ?? "";
+    if (!/specified a rule|unavailable tool/.test(error)) return [call, ...refusalIn(error)];
+    return [call, denied(tool, remedies[permission])];
+  };
+}

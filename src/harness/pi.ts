@@ -1,0 +1,104 @@
+import * as z from "zod/mini";
+import { apiFailure } from "./api-failure";
+import type { Harness, HarnessEvent, Launch, LaunchRequest } from "./harness";
+import { parseJson } from "./json";
+import { refusalIn } from "./loopx-calls";
+import { plainLaunch } from "./plain-launch";
+import { writeScratch } from "./program";
+import { toolStep } from "./tool-step";
+
+export const pi: Harness = {
+  title: "Pi",
+  binary: "pi",
+  installAdvice: "Install it with `npm install -g @earendil-works/pi-coding-agent`.",
+  loginAdvice: "Start `pi` and use /login, or set your provider's API key.",
+  voice: "mcp",
+  isLoggedIn: async () => true,
+  prepare,
+};
+
+async function prepare(request: LaunchRequest): Promise<Launch> {
+  // Pi has no flag for an MCP server, but an extension can add one for the session.
+  const env = Object.fromEntries(
+    // Pi expands `$NAME` in these.
+    Object.entries(request.mcpServer.env).map(([name, value]) => [
+      name,
+      value.split("$").join("$$"),
+    ]),
+  );
+  const server = JSON.stringify({ ...request.mcpServer, env, exposure: "direct" });
+  const source = `export default (pi) => pi.registerMcpServer("loopx", ${server});\n`;
+  const extension = await writeScratch(request, "loopx.js", source);
+  const tools = [
+    ...["read", "grep", "find", "ls"],
+    ...(request.permission === "read-only" ? [] : ["bash", "edit", "write"]),
+    request.userMcp ? "mcp__*" : "mcp__loopx__*",
+  ];
+  const args = [
+    ...["--print", "--mode", "json", "--extension", extension, "--tools", tools.join(",")],
+  ];
+  const stream = new PiStream(request.workingTree);
+  return plainLaunch(request, {
+    args,
+    read: (line) => stream.read(line),
+    finish: () => stream.finish(),
+  });
+}
+
+const content = z.array(z.object({ text: z.optional(z.string()) }));
+const streamLine = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("tool_execution_start"),
+    toolName: z.string(),
+    args: z.record(z.string(), z.unknown()),
+  }),
+  z.object({
+    type: z.literal("tool_execution_end"),
+    isError: z.literal(true),
+    result: z.object({ content }),
+  }),
+  z.object({
+    type: z.literal("message_end"),
+    message: z.object({
+      role: z.literal("assistant"),
+      content,
+      errorMessage: z.optional(z.string()),
+      usage: z.object({
+        input: z.number(),
+        output: z.number(),
+        cacheWrite: z.number(),
+        cost: z.object({ total: z.number() }),
+      }),
+    }),
+  }),
+]);
+
+class PiStream {
+  private tokens = 0;
+  private usd = 0;
+  /** Pi retries by itself, so an error is the turn's only if no reply follows it. */
+  private lastError: string | undefined;
+
+  constructor(private readonly workingTree: string) {}
+
+  read(line: string): HarnessEvent[] {
+    const event = parseJson(streamLine, line);
+    if (event === null) return [];
+    if (event.type === "tool_execution_start") {
+      return [toolStep(event.toolName, event.args, this.workingTree)];
+    }
+    if (event.type === "tool_execution_end") return refusalIn(event.result.content[0]?.text ?? "");
+    const { usage, errorMessage, content } = event.message;
+    this.lastError = errorMessage;
+    this.tokens += usage.input + usage.cacheWrite + usage.output;
+    this.usd += usage.cost.total;
+    return [
+      ...content.flatMap(({ text }): HarnessEvent[] => (text ? [{ type: "message", text }] : [])),
+      { type: "usage", tokens: this.tokens, usd: this.usd || null },
+    ];
+  }
+
+  finish(): HarnessEvent[] {
+    return this.lastError === undefined ? [] : [apiFailure(this.lastError)];
+  }
+}

@@ -1,0 +1,24 @@
+import { delimiter } from "node:path";
+import { installGitGuard } from "./git-guard";
+import type { Environment, Launch, LaunchRequest } from "./harness";
+import { commandLine, pathVariable } from "./program";
+
+interface Plan extends Pick<Launch, "args" | "read">, Partial<Pick<Launch, "finish">> {
+  /** Added to the request's. */
+  readonly env?: Environment;
+}
+
+/** For a harness whose commands inherit its PATH, which is then all that the git guard needs. */
+export async function plainLaunch(request: LaunchRequest, plan: Plan): Promise<Launch> {
+  const guard = await installGitGuard(request);
+  const path = pathVariable(request.env);
+  const guarded = guard && { [path.name]: guard.binDir + delimiter + path.value };
+  const model = request.model === null ? [] : ["--model", request.model];
+  return {
+    ...(await commandLine(request.program, [...plan.args, ...model])),
+    env: { ...request.env, ...guarded, ...plan.env },
+    shell: false,
+    read: (line) => [...plan.read(line), ...(guard?.denials() ?? [])],
+    finish: () => [...(guard?.denials() ?? []), ...(plan.finish?.() ?? [])],
+  };
+}

@@ -1,0 +1,89 @@
+import { describe, expect, test } from "vitest";
+import { useRunRig } from "../support/model/run-rig";
+import { tokensPerReply } from "../support/model-server";
+
+const OBJECTIVE = "Ship the export API";
+
+test("a todo goes from Codex to Claude Code to OpenCode, with its objective and notes", async () => {
+  const rig = await useRunRig();
+  await rig.ok("goal", "add", OBJECTIVE);
+  await rig.ok("todo", "add", "Build the client", "--check", "grep done client.txt");
+  await rig.ok("agent", "add", "reviewer", "--harness", "claude", "--model", "claude-haiku-4-5");
+  await rig.ok("handoff", "T1", "--to", "codex", "--note", "Start with the reader");
+  const write = (name: string) => ({ write: { path: rig.path(name), content: "x\n" } });
+  const handOff = (to: string, note: string) => ({
+    mcp: "handoff",
+    args: { todo_id: "T1", to, note },
+  });
+  rig.model.script([
+    ...[write("reader.txt"), handOff("reviewer", "The reader works"), { say: "Over" }],
+    ...[write("writer.txt"), handOff("opencode", "The writer works"), { say: "Over" }],
+    { shell: "git push; echo done > client.txt" },
+    { mcp: "todo_complete", args: { todo_id: "T1", evidence: "All there" } },
+  ]);
+
+  const { turns } = await rig.ok("run", "--loop", "--until-idle");
+
+  expect(turns).toMatchObject([
+    { harness: "codex", outcome: "progressed" },
+    { harness: "claude", agent_id: "reviewer", outcome: "progressed" },
+    { harness: "opencode", outcome: "completed", tokens: 3 * tokensPerReply },
+  ]);
+  expect(turns[2].denied).toMatchObject([{ call: "git push" }]);
+  const notes = {
+    codex: "Start with the reader",
+    claude: "The reader works",
+    opencode: "The writer works",
+  };
+  expect(rig.model.requests.map(({ harness }) => harness)).toEqual(
+    Object.keys(notes).flatMap((harness) => [harness, harness, harness]),
+  );
+  for (const { harness, body } of rig.model.requests) {
+    expect(body).toContain(OBJECTIVE);
+    expect(body).toContain(notes[harness]);
+  }
+  expect(JSON.parse(rig.model.requests[3]?.body ?? "").model).toBe("claude-haiku-4-5");
+  expect(rig.model.requests[6]?.body).toContain("`loopx_todo_complete`");
+});
+
+test("Pi does a turn, as an agent and behind the git guard", async () => {
+  const rig = await useRunRig();
+  await rig.ok("goal", "add", OBJECTIVE);
+  await rig.ok("todo", "add", "Greet", "--check", "grep hi hello.txt");
+  rig.model.script([
+    { write: { path: "hello.txt", content: "hi\n" } },
+    { shell: "git reset --hard" },
+    { mcp: "todo_complete", args: { todo_id: "T9", evidence: "Wrong one" } },
+    { mcp: "todo_complete", args: { todo_id: "T1", evidence: "Wrote it" } },
+    { say: "I added the greeting." },
+  ]);
+
+  const { stdout } = await rig.loopx("run", "--harness", "pi");
+
+  expect(stdout).toMatch(
+    /› edit hello.txt\n.*Denied: git reset.*LoopX refused: There is no todo T9.*I added the greeting/s,
+  );
+  expect((await rig.ok("turn", "list")).turns).toMatchObject([
+    { harness: "pi", outcome: "completed", tokens: 5 * tokensPerReply, usd: expect.any(Number) },
+  ]);
+  expect(rig.model.requests[0]?.body).toContain(OBJECTIVE);
+});
+
+describe.each(["opencode", "pi"])("%s", (harness) => {
+  test("changes nothing in a first planning turn, and a rejected key is told apart", async () => {
+    const rig = await useRunRig();
+    await rig.ok("goal", "add", OBJECTIVE);
+    rig.model.script([
+      { write: { path: rig.path("early.txt"), content: "no\n" } },
+      { shell: "touch early.txt" },
+      { mcp: "replan", args: { reason: "A first plan", add: [{ text: "Build it" }] } },
+      { fail: "unauthorized" },
+    ]);
+
+    const turn = await rig.json("run", "--harness", harness);
+
+    expect(turn).toMatchObject({ outcome: "failed", changed_files: [] });
+    expect(turn.detail).toMatch(/invalid x-api-key.*login/);
+    expect((await rig.ok("gate", "list")).gates).toMatchObject([{ kind: "plan" }]);
+  });
+});
