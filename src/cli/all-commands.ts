@@ -3,6 +3,7 @@ import { dashboardCommands } from "./commands/dashboard";
 import { gateCommands } from "./commands/gates";
 import { goalCommands } from "./commands/goals";
 import { healthCommands } from "./commands/health";
+import { hostCommands } from "./commands/hosts";
 import { interopCommands } from "./commands/interop";
 import { memoryCommands } from "./commands/memory";
 import { monitorCommands } from "./commands/monitors";
@@ -25,6 +26,7 @@ const commands = [
   ...monitorCommands,
   ...quotaCommands,
   ...runCommands,
+  ...hostCommands,
   ...turnCommands,
   ...changeCommands,
 ];

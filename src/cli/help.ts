@@ -6,7 +6,8 @@ const SECTIONS: Readonly<Record<string, readonly string[]>> = {
   "Start and look:": ["connect", "import", "sample", "status", "history"],
   "Plan and write back:": ["goal", "todo", "replan", "handoff", "evidence", "note"],
   "Decide:": ["gate", "allow", "quota", "alert"],
-  "Run:": ["run", "stop", "tick", "turn", "monitor", "harness", "review-packet", "mcp"],
+  "Run:": ["run", "stop", "tick", "turn", "monitor", "harness", "agent", "review-packet"],
+  "Govern an agent that you start:": ["workflow-skills", "mcp", "hook"],
   "Keep and share:": ["doctor", "backup-state", "restore-state", "report"],
 };
 const ORDER = Object.values(SECTIONS).flat();
@@ -20,6 +21,7 @@ export const GROUP_SUMMARIES: Readonly<Record<string, string>> = {
   quota: "Ask should-run, and see or set the ceilings",
   turn: "See what each turn did and cost",
   harness: "See which harnesses can run",
+  agent: "Name a harness with a model, or a command",
   alert: "Dismiss alerts",
 };
 

@@ -23,12 +23,14 @@ const server = new Server({ name: "loopx", version }, { capabilities: { tools: {
 let host: Host | undefined;
 
 server.setRequestHandler(ListToolsRequestSchema, () => ({
-  tools: Object.entries(TOOLS).map(([name, tool]) => ({
-    name,
-    description: tool.description,
-    inputSchema: schemaOf(tool),
-    ...(tool.readOnly && { annotations: { readOnlyHint: true } }),
-  })),
+  tools: Object.entries(TOOLS)
+    .filter(([, tool]) => !(tool.startsWork && process.env.LOOPX_TURN_ID))
+    .map(([name, tool]) => ({
+      name,
+      description: tool.description,
+      inputSchema: schemaOf(tool),
+      ...(tool.readOnly && { annotations: { readOnlyHint: true } }),
+    })),
 }));
 
 server.setRequestHandler(
@@ -43,7 +45,7 @@ server.setRequestHandler(
           "To ask the owner, use gate_open.",
         );
       }
-      host ??= localHost(locateWorkspace(false), () => {});
+      host ??= localHost(locateWorkspace(tool.startsWork ?? false), () => {});
       const result = await tool.call({
         host,
         actor: caller(),

@@ -3,6 +3,7 @@ import { withoutAliases } from "../kernel/aliases";
 import { upToDate } from "../kernel/decide";
 import type { Actor } from "../kernel/model";
 import * as operations from "../kernel/operations";
+import { startGoal } from "../kernel/operations/conversations";
 import * as field from "../kernel/operations/fields";
 import { type Operation, validate } from "../kernel/operations/operation";
 import { askShouldRun, orUnhealthy } from "../kernel/views/decision";
@@ -24,6 +25,8 @@ export interface Tool {
   readonly description: string;
   readonly input: z.ZodMiniType;
   readonly readOnly?: boolean;
+  /** It works where there is no workspace yet, and a launched turn is not offered it. */
+  readonly startsWork?: boolean;
   call(call: ToolCall): Promise<object | string>;
 }
 
@@ -74,6 +77,13 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
         "mcp",
       );
     },
+  },
+  goal_start: {
+    ...writes(
+      startGoal,
+      "Start a goal for the user's task, or find the one with that objective or id.",
+    ),
+    startsWork: true,
   },
   todo_add: writes(
     operations.addTodo,

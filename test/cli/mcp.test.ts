@@ -7,7 +7,15 @@ test("the tools are the agents' own, and cost under 2,000 tokens", async () => {
   const { client } = await useMcp(useProject());
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name)).toEqual([
-    ...["status", "packet", "todo_add", "todo_claim", "todo_complete", "todo_release"],
+    ...[
+      "status",
+      "packet",
+      "goal_start",
+      "todo_add",
+      "todo_claim",
+      "todo_complete",
+      "todo_release",
+    ],
     ...["gate_open", "handoff", "evidence_add", "note", "replan", "monitor_add"],
   ]);
   for (const encoding of ["o200k_base", "cl100k_base"] as const) {

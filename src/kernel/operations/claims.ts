@@ -7,7 +7,7 @@ import { Refusal } from "../refusal";
 import { settleTurn } from "../rules/settle";
 import { shouldRun } from "../rules/should-run";
 import { dependenciesOf, gateOn, reservedFor } from "../rules/standing";
-import { openTurn } from "../rules/start";
+import { openSelfDrivenTurn } from "../rules/start";
 import { branchSwitch, changeGateOn, workingTreeOf } from "../rules/working-trees";
 import { getGoal, todoIdOf, turnOn } from "../state";
 import { oneLine } from "../text";
@@ -58,9 +58,7 @@ function claim(draft: Draft, todo: Todo): Turn | null {
   const agentId = draft.actor.id;
   const decision = shouldRun(draft, { todoId: todo.id, agentId });
   if (decision.subject?.kind !== "todo") throw refusalToRun(draft, decision);
-  const expiresAt = draft.now + getGoal(draft.state, todo.goalId).limits.turnMs;
-  const { goalId, subject } = decision;
-  return openTurn(draft, { goalId, subject, agentId, harness: null, runner: null, expiresAt });
+  return openSelfDrivenTurn(draft, decision.goalId, decision.subject, agentId);
 }
 
 function ownTurnOn(draft: Draft, todo: Todo): Turn | undefined {

@@ -1,6 +1,6 @@
 import type { Draft } from "../draft";
 import { UNSEEN_RUNNER_GRACE_MS } from "../limits";
-import type { Runner, Turn, TurnStart } from "../model";
+import type { Runner, Subject, Turn, TurnStart } from "../model";
 import { getGoal, getTodo, getTurn } from "../state";
 import { refusalToRun } from "../views/decision";
 import { shouldRun } from "./should-run";
@@ -25,6 +25,17 @@ export function launchTurn(draft: Draft, order: LaunchOrder): Turn {
   const expiresAt = draft.now + limitMs + checkMs + UNSEEN_RUNNER_GRACE_MS;
   const { subject } = decision;
   return openTurn(draft, { goalId, subject, agentId, harness, runner, expiresAt }, parallel);
+}
+
+/** For a caller that has just had a yes from should-run. With no runner, its turn is a lease. */
+export function openSelfDrivenTurn(
+  draft: Draft,
+  goalId: string,
+  subject: Subject,
+  agentId: string,
+): Turn {
+  const expiresAt = draft.now + getGoal(draft.state, goalId).limits.turnMs;
+  return openTurn(draft, { goalId, subject, agentId, harness: null, runner: null, expiresAt });
 }
 
 export function openTurn(

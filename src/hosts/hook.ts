@@ -1,0 +1,137 @@
+import * as z from "zod/mini";
+import { unalias } from "../kernel/aliases";
+import { upToDate } from "../kernel/decide";
+import type { Actor, Context, Turn } from "../kernel/model";
+import { beginTick, endTick, startGoal } from "../kernel/operations/conversations";
+import { Refusal } from "../kernel/refusal";
+import { todoIdOf, turnsOf } from "../kernel/state";
+import { askShouldRun } from "../kernel/views/decision";
+import { reviewPacket } from "../kernel/views/packet";
+import { type MachineRecord, machineRecord } from "../machine/record";
+import type { LocalHost } from "../runner/local-host";
+import { perform } from "../runner/perform";
+import { tick } from "../runner/probes";
+import { hashOf } from "../store/line";
+import { scopeObjection } from "./scope-guard";
+
+const text = z.catch(z.optional(z.string()), undefined);
+
+/** What Claude Code and Codex both send to a hook. */
+export const hookEvent = z.object({
+  hook_event_name: z.string(),
+  session_id: z.string(),
+  cwd: z.string(),
+  prompt: text,
+  tool_name: text,
+  tool_input: z.optional(
+    z.object({ file_path: text, notebook_path: text, command: text, todo_id: text }),
+  ),
+});
+export type HookEvent = z.output<typeof hookEvent>;
+
+/** A conversation has one from its first `/loopx` or claim. Hooks leave all others alone. */
+const bindingSchema = z.object({
+  goalId: z.string(),
+  /** The turn that its last tick opened. */
+  turnId: text,
+  /** The todo that its agent last claimed by itself. */
+  todoId: text,
+});
+type Binding = z.output<typeof bindingSchema>;
+
+interface Hook {
+  readonly host: LocalHost;
+  readonly actor: Actor;
+  readonly event: HookEvent;
+  readonly signal: AbortSignal;
+  readonly conversation: MachineRecord<Binding>;
+}
+
+/** What to print for the harness, or null to let it go on as it would have. */
+export async function answerHook(call: Omit<Hook, "conversation">): Promise<object | null> {
+  const { host, actor, event } = call;
+  const name = `conversations/${hashOf(event.session_id)}`;
+  const hook = { ...call, conversation: machineRecord(host.store.root, name, bindingSchema) };
+  if (event.hook_event_name === "UserPromptSubmit") return onPrompt(hook);
+  if (event.tool_name === "mcp__loopx__todo_claim") return bindByClaim(hook);
+  const bound = hook.conversation.read();
+  if (!bound) return null;
+  if (event.hook_event_name === "SessionStart") return onReturn(hook, bound);
+  if (event.hook_event_name === "PreToolUse") return onEdit(hook, bound);
+  // The answer to Stop is always silence, so an agent can always end its turn.
+  if (event.hook_event_name === "Stop" && bound.turnId) {
+    hook.conversation.write({ ...bound, turnId: undefined });
+    await perform(host, actor, endTick, bound.turnId);
+  }
+  return null;
+}
+
+/** Nothing marks a prompt as scheduled, so every `/loopx` on a goal that exists is a tick. */
+async function onPrompt(hook: Hook): Promise<object | null> {
+  const { host, actor, event, conversation } = hook;
+  const call = /^[/$]loopx(?:\s+(.*))?$/s.exec(event.prompt?.trim() ?? "");
+  if (!call) return null;
+  try {
+    const goal = call[1] ? await perform(host, actor, startGoal, { objective: call[1] }) : null;
+    if (!goal?.is_new) return await onTick(hook, goal?.goal_id);
+    conversation.write({ ...conversation.read(), goalId: goal.goal_id });
+    return withContext(event, `LoopX: ${goal.message}`);
+  } catch (error) {
+    // A hook that fails lets its prompt through, and an unattended loop would spend all night.
+    const { message, next } = Refusal.from(error);
+    return { decision: "block", reason: `LoopX: not running. ${message} ${next}` };
+  }
+}
+
+async function onTick(hook: Hook, goalId: string | undefined): Promise<object> {
+  const { host, actor, event, conversation, signal } = hook;
+  // An interrupted reply sends no Stop, and a claim of the agent's own outlives its reply.
+  const leftOpen = turnOfConversation(host.store.context(), actor, conversation.read());
+  if (leftOpen) await perform(host, actor, endTick, leftOpen.id);
+  await tick(host, goalId, signal);
+  const turn = await perform(host, actor, beginTick, { goal_id: goalId });
+  conversation.write({ goalId: turn.goal_id, turnId: turn.turn_id });
+  return withContext(event, `${turn.packet}\n${turn.message}`);
+}
+
+/** A conversation that was compacted or resumed may have lost the packet. */
+function onReturn({ host, actor, event }: Hook, { goalId }: Binding): object {
+  const context = upToDate(host.store.context(), actor);
+  const { reason, reason_code } = askShouldRun(context, actor, { goalId });
+  const next =
+    reason_code === "own_turn" ? "" : " Work on a todo only once `todo_claim` grants it.";
+  const packet = reviewPacket(context, actor, { goalId }, "interactive");
+  return withContext(event, `${packet}\n${reason}${next}`);
+}
+
+function bindByClaim({ host, event, conversation }: Hook): null {
+  const { state } = host.store.context();
+  const id = event.tool_input?.todo_id?.trim().toUpperCase() ?? "";
+  const todo = state.todos.get(unalias(state, id));
+  if (todo) conversation.write({ ...conversation.read(), goalId: todo.goalId, todoId: todo.id });
+  return null;
+}
+
+function onEdit({ host, actor, event }: Hook, bound: Binding): object | null {
+  const context = host.store.context();
+  const turn = turnOfConversation(context, actor, bound);
+  const objection = turn && scopeObjection(context, host.store.root, turn, event);
+  if (!objection) return null;
+  const denial = { permissionDecision: "deny", permissionDecisionReason: objection };
+  return { hookSpecificOutput: { hookEventName: event.hook_event_name, ...denial } };
+}
+
+/** All of a harness's conversations have one agent id, so that alone does not tell whose a turn is. */
+function turnOfConversation(
+  { state }: Context,
+  actor: Actor,
+  bound: Binding | null,
+): Turn | undefined {
+  return turnsOf(state, actor).findLast(
+    (turn) => turn.id === bound?.turnId || todoIdOf(turn) === bound?.todoId,
+  );
+}
+
+function withContext({ hook_event_name }: HookEvent, additionalContext: string): object {
+  return { hookSpecificOutput: { hookEventName: hook_event_name, additionalContext } };
+}

@@ -1,0 +1,143 @@
+import { isUtf8 } from "node:buffer";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join, posix } from "node:path";
+import * as z from "zod/mini";
+import { Refusal } from "../kernel/refusal";
+import { type MachineRecord, machineRecord } from "../machine/record";
+import { ifExists } from "../store/files";
+import { type Addition, unreadable } from "./addition";
+import { hookAdditions, SETUPS, type SetupName } from "./catalog";
+import { writeLauncher } from "./launcher";
+
+export interface FileChange {
+  readonly path: string;
+  readonly action: "create" | "update" | "delete" | "unchanged";
+  /** LoopX's part of the file. */
+  readonly shown: string;
+  /** The file's text without that part, and as it will be. Null is no file. */
+  readonly original: string | null;
+  readonly next: string | null;
+}
+
+const text = z.nullable(z.string());
+const receiptSchema = z.object({
+  /** While a file is as LoopX left it, removal puts the original back, byte for byte. */
+  files: z.record(z.string(), z.object({ original: text, next: text })),
+  createdFolders: z.array(z.string()),
+});
+type Receipt = z.output<typeof receiptSchema>;
+
+const receiptOf = (root: string): MachineRecord<Receipt> =>
+  machineRecord(root, "installed", receiptSchema);
+
+/** Writes nothing, so a file that is refused leaves all of them as they are. */
+export function planInstall(root: string, harness: SetupName, withHooks: boolean): FileChange[] {
+  const hooks = withHooks ? hookAdditions(harness) : [];
+  if (withHooks && hooks.length === 0) {
+    const message = `LoopX has hooks for claude and codex, and none for ${harness}.`;
+    throw new Refusal(
+      "invalid_input",
+      message,
+      "Leave out --hooks, or set up one harness at a time.",
+    );
+  }
+  return [...SETUPS[harness].additions(root), ...hooks].map((addition) =>
+    changeOf(root, addition, (current, original) =>
+      current !== null && addition.isCurrentIn(current) ? current : addition.addTo(original),
+    ),
+  );
+}
+
+export function planRemoval(root: string, harness: SetupName): FileChange[] {
+  return [...SETUPS[harness].additions(root), ...hookAdditions(harness)].map((addition) =>
+    changeOf(root, addition, (_current, original) => original),
+  );
+}
+
+function changeOf(
+  root: string,
+  addition: Addition,
+  nextOf: (current: string | null, original: string | null) => string | null,
+): FileChange {
+  const { path, shown } = addition;
+  const bytes = ifExists(() => readFileSync(join(root, path)));
+  if (bytes && !isUtf8(bytes)) throw unreadable(path, "is not UTF-8 text");
+  const current = bytes?.toString() ?? null;
+  const known = receiptOf(root).read()?.files[path];
+  const original =
+    current === null
+      ? null
+      : known?.next === current
+        ? known.original
+        : addition.removeFrom(current);
+  const next = nextOf(current, original);
+  const changed = current === null ? "create" : next === null ? "delete" : "update";
+  return { path, action: next === current ? "unchanged" : changed, shown, original, next };
+}
+
+export function install(root: string, changes: readonly FileChange[]): void {
+  writeLauncher();
+  apply(root, changes);
+}
+
+export function uninstall(root: string, changes: readonly FileChange[]): void {
+  if (changes.every(({ action }) => action === "unchanged")) return;
+  const { files, createdFolders } = apply(root, changes);
+  // The copies of the user's files may hold keys, so they are kept no longer than they are needed.
+  for (const { path } of changes) delete files[path];
+  const kept = createdFolders.filter((folder) => existsSync(join(root, folder)));
+  receiptOf(root).write({ files, createdFolders: kept });
+}
+
+/** For a preview. Of each file it shows only LoopX's part. */
+export function describeChanges(
+  changes: readonly FileChange[],
+  { withText }: { withText: boolean },
+): string[] {
+  return changes
+    .filter(({ action }) => action !== "unchanged")
+    .flatMap(({ action, path, shown }) => [
+      `${action} ${path}`,
+      ...(withText ? [shown.replace(/^(?=.)/gm, "    ")] : []),
+    ]);
+}
+
+function apply(root: string, changes: readonly FileChange[]): Receipt {
+  const record = receiptOf(root);
+  const receipt = record.read() ?? { files: {}, createdFolders: [] };
+  for (const { path, action, original, next } of changes) {
+    if (action === "unchanged") continue;
+    const folders = foldersAbove(path);
+    const target = join(root, path);
+    receipt.files[path] = { original, next };
+    receipt.createdFolders.push(...folders.filter((folder) => !existsSync(join(root, folder))));
+    record.write(receipt);
+    if (next !== null) {
+      mkdirSync(dirname(target), { recursive: true });
+      // In place, which keeps the file's mode and any link to it.
+      writeFileSync(target, next);
+      continue;
+    }
+    // Two harnesses' folders may be links to one.
+    rmSync(target, { force: true });
+    for (const folder of folders.filter((each) => receipt.createdFolders.includes(each))) {
+      if (ifExists(() => readdirSync(join(root, folder)))?.length === 0)
+        rmdirSync(join(root, folder));
+    }
+  }
+  return receipt;
+}
+
+/** Innermost first. */
+function foldersAbove(path: string): string[] {
+  const parent = posix.dirname(path);
+  return parent === "." ? [] : [parent, ...foldersAbove(parent)];
+}

@@ -1,0 +1,44 @@
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import type { Context, Turn } from "../kernel/model";
+import { matcherOf } from "../kernel/rules/protection";
+import { getGoal, getTodo, todoIdOf } from "../kernel/state";
+import { folderOf } from "../machine/checkout";
+import type { HookEvent } from "./hook";
+
+/** Why an edit tool may not make this change in this turn, if it may not. */
+export function scopeObjection(
+  { state }: Context,
+  root: string,
+  turn: Turn,
+  event: HookEvent,
+): string | null {
+  const todoId = todoIdOf(turn);
+  if (todoId === null) return null;
+  const goal = getGoal(state, turn.goalId);
+  const folder = folderOf(root, turn.workingTree);
+  const paths = editedPaths(event)
+    .map((path) => resolve(event.cwd, path))
+    // A harness also keeps notes and plans of its own, outside the project.
+    .filter((path) => isInside(folder, path) || isInside(root, path))
+    .map((path) => relative(folder, path).replaceAll(sep, "/"))
+    .filter((path) => !goal.permitted.includes(path));
+  if (paths.some((path) => path.startsWith("../")))
+    return `LoopX: ${todoId} is worked on in ${folder}.`;
+  for (const scope of [getTodo(state, todoId).scope, goal.scope]) {
+    const outside = scope.length > 0 && paths.find((path) => !matcherOf(scope)(path));
+    if (!outside) continue;
+    return `LoopX: ${outside} is outside the scope of ${todoId} (${scope.join(", ")}). If it must change, ask the owner with gate_open.`;
+  }
+  return null;
+}
+
+function editedPaths({ tool_name, tool_input = {} }: HookEvent): string[] {
+  const { file_path, notebook_path, command } = tool_input;
+  if (tool_name !== "apply_patch") return [file_path ?? notebook_path ?? []].flat();
+  return command?.match(/(?<=^\*\*\* (?:Add File|Update File|Delete File|Move to): ).+/gm) ?? [];
+}
+
+function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return !isAbsolute(route) && route.split(sep)[0] !== "..";
+}
