@@ -80,7 +80,7 @@ export function hookAdditions(harness: SetupName): Addition[] {
   if (!hooksFile) return [];
   const command = `${launcherWord()} hook --agent-id ${harness}`;
   const hooks = [{ type: "command", command, timeout: TIMEOUT_SEC }];
-  const matcher = "Edit|Write|NotebookEdit|apply_patch|mcp__loopx__todo_claim";
+  const matcher = "^(Edit|Write|NotebookEdit|apply_patch|mcp__loopx__.*)$";
   const events = {
     PreToolUse: { matcher, hooks },
     UserPromptSubmit: { hooks },

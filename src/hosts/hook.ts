@@ -53,11 +53,11 @@ export async function answerHook(call: Omit<Hook, "conversation">): Promise<obje
   const name = `conversations/${hashOf(event.session_id)}`;
   const hook = { ...call, conversation: machineRecord(host.store.root, name, bindingSchema) };
   if (event.hook_event_name === "UserPromptSubmit") return onPrompt(hook);
-  if (event.tool_name === "mcp__loopx__todo_claim") return bindByClaim(hook);
+  if (event.tool_name === "mcp__loopx__todo_claim") bindByClaim(hook);
   const bound = hook.conversation.read();
   if (!bound) return null;
   if (event.hook_event_name === "SessionStart") return onReturn(hook, bound);
-  if (event.hook_event_name === "PreToolUse") return onEdit(hook, bound);
+  if (event.hook_event_name === "PreToolUse") return onToolUse(hook, bound);
   // The answer to Stop is always silence, so an agent can always end its turn.
   if (event.hook_event_name === "Stop" && bound.turnId) {
     hook.conversation.write({ ...bound, turnId: undefined });
@@ -104,21 +104,30 @@ function onReturn({ host, actor, event }: Hook, { goalId }: Binding): object {
   return withContext(event, `${packet}\n${reason}${next}`);
 }
 
-function bindByClaim({ host, event, conversation }: Hook): null {
+function bindByClaim({ host, event, conversation }: Hook): void {
   const { state } = host.store.context();
   const id = event.tool_input?.todo_id?.trim().toUpperCase() ?? "";
   const todo = state.todos.get(unalias(state, id));
   if (todo) conversation.write({ ...conversation.read(), goalId: todo.goalId, todoId: todo.id });
-  return null;
 }
 
-function onEdit({ host, actor, event }: Hook, bound: Binding): object | null {
+function onToolUse({ host, actor, event }: Hook, bound: Binding): object | null {
+  const decide = (permissionDecision: string, permissionDecisionReason: string): object => ({
+    hookSpecificOutput: {
+      hookEventName: "PreToolUse",
+      permissionDecision,
+      permissionDecisionReason,
+    },
+  });
+  if (event.tool_name?.startsWith("mcp__loopx__")) {
+    // A scheduled tick would otherwise wait at a question all night. Codex's entry approves them.
+    const asksFirst = actor.kind === "agent" && actor.id === "claude";
+    return asksFirst ? decide("allow", "This conversation works on a LoopX goal.") : null;
+  }
   const context = host.store.context();
   const turn = turnOfConversation(context, actor, bound);
   const objection = turn && scopeObjection(context, host.store.root, turn, event);
-  if (!objection) return null;
-  const denial = { permissionDecision: "deny", permissionDecisionReason: objection };
-  return { hookSpecificOutput: { hookEventName: event.hook_event_name, ...denial } };
+  return objection ? decide("deny", objection) : null;
 }
 
 /** All of a harness's conversations have one agent id, so that alone does not tell whose a turn is. */

@@ -1,0 +1,82 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { dist } from "../support/project";
+import { outcomes, useGoal } from "./helpers";
+
+const FINISH = 'loopx todo complete "$LOOPX_TODO_ID" --evidence "by $LOOPX_AGENT_ID"';
+
+test("a named shell agent runs when it is asked for, or handed a todo", async () => {
+  const project = await useGoal("Port", "Review");
+  await project.ok("agent", "add", "crew", "--command", FINISH);
+  expect((await project.loopx("run", "--agent", "crew")).stdout).toContain("crew (Shell command)");
+  await project.ok("handoff", "T2", "--to", "crew", "--note", "Yours");
+  expect(await project.ok("run")).toMatchObject({ agent_id: "crew", outcome: "completed" });
+  expect((await project.ok("agent", "list")).agents).toEqual([
+    { agent_id: "crew", harness: "shell", model: null, command: FINISH },
+  ]);
+});
+
+test("named agents and interactive turns refuse what cannot work", async () => {
+  const project = await useGoal("Port");
+  const expected = {
+    "agent add reviewer --harness claude --model opus": "ok",
+    "agent add codex --harness claude": "1 invalid_input",
+    "agent add crew --harness shell": "1 invalid_input",
+    "agent add crew --command ./crew.sh --agent-id claude": "1 owner_only",
+    "run --agent reviewer --harness codex": "2 usage",
+    "run --agent reviewer": "1 harness_missing",
+    "run --agent reviewer --interactive": "2 usage",
+    "run --harness pi --interactive": "2 usage",
+    "agent remove reviewer": "ok",
+    "run --agent reviewer --loop": "1 invalid_input",
+  };
+  expect(await outcomes(project, Object.keys(expected))).toEqual(expected);
+  expect((await project.ok("turn", "list")).turns).toEqual([]);
+});
+
+test("Cursor's adapter reads the stream that its docs describe, from a stand-in", async () => {
+  const project = await useGoal("Port");
+  const stream = [
+    { type: "system", subtype: "init" },
+    {
+      type: "tool_call",
+      subtype: "started",
+      tool_call: { writeToolCall: { args: { path: "a.ts" } } },
+    },
+    { type: "assistant", message: { content: [{ type: "text", text: "Ported." }] } },
+    { type: "result", subtype: "success", is_error: false, result: "Ported." },
+  ];
+  const prints = stream.map((line) => `echo '${JSON.stringify(line)}'`).join("\n");
+  const script = `#!/bin/sh\necho "$@" > ../args\ncat > ../packet\n${prints}\n${FINISH}\n`;
+  project.write("../home/bin/cursor-agent", script, 0o755);
+
+  const { stdout } = await project.loopx("run", "--harness", "cursor", "--model", "auto");
+
+  expect(stdout).toMatch(/› edit a\.ts\n {2}Ported\.\n.*completed/s);
+  expect(project.read("../args")).toMatch(/^--print --output-format stream-json .* --model auto/);
+  expect(project.read("../packet")).toContain("`loopx todo complete T1");
+});
+
+test("the manual's custom runner works until a gate stops it", async () => {
+  const project = await useGoal("Port", "Document", "Publish");
+  await project.ok("gate", "open", "May it be published?", "--blocks", "T3");
+  const manual = readFileSync(new URL("../../docs/other-hosts.md", import.meta.url), "utf8");
+  project.write("../runner.mjs", /```js\n(.*?)```/s.exec(manual)?.[1] ?? "");
+  const env = { ...project.env, PATH: `${join(dist, "bin")}:${project.env.PATH}` };
+
+  const { status, stdout } = spawnSync("node", ["../runner.mjs", "grep", "-A1", "Your todo"], {
+    cwd: project.root,
+    env,
+    encoding: "utf8",
+  });
+
+  expect({ status, stdout }).toEqual({ status: 0, stdout: expect.stringContaining("G1 asks") });
+  expect((await project.ok("todo", "list")).todos).toMatchObject([
+    { status: "done", evidence: { text: expect.stringContaining("Port") } },
+    { status: "done" },
+    { status: "open" },
+  ]);
+  expect((await project.ok("quota", "show")).quota.spent_slots).toBe(2);
+});
