@@ -13,6 +13,11 @@ import { todoCommands } from "./commands/todos";
 import { turnCommands } from "./commands/turns";
 import { workspaceCommands } from "./commands/workspace";
 import { runProgram } from "./program";
+import {
+  pythonRunnerCommands,
+  withoutTheirGlobals,
+  withTheirFlags,
+} from "./python-runner/commands";
 
 const commands = [
   ...workspaceCommands,
@@ -29,6 +34,7 @@ const commands = [
   ...hostCommands,
   ...turnCommands,
   ...changeCommands,
+  ...pythonRunnerCommands,
 ];
 
-void runProgram(commands, process.argv.slice(2));
+void runProgram(commands.map(withTheirFlags), withoutTheirGlobals(process.argv.slice(2)));

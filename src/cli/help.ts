@@ -9,6 +9,7 @@ const SECTIONS: Readonly<Record<string, readonly string[]>> = {
   "Run:": ["run", "stop", "tick", "turn", "monitor", "harness", "agent", "review-packet"],
   "Govern an agent that you start:": ["workflow-skills", "mcp", "hook"],
   "Keep and share:": ["doctor", "backup-state", "restore-state", "report"],
+  "For a runner written for Python LoopX:": ["register-agent", "refresh-state"],
 };
 const ORDER = Object.values(SECTIONS).flat();
 

@@ -36,16 +36,21 @@ function addArgument(command: Command, spec: ArgumentSpec, index: number): Reade
 }
 
 function addOption(command: Command, flags: string, spec: OptionSpec): Reader {
-  const { help, key, type, clear, required } = spec;
+  const { help, key, type, clear, required, hidden = false } = spec;
   const repeats = type === "list" || type === "ids";
   const option = new Option(
     flags,
     help + (repeats ? " (repeatable)" : required ? " (required)" : ""),
   );
-  command.addOption(option.isBoolean() ? option : option.argParser(parserFor(option, type)));
+  option.hideHelp(hidden);
+  command.addOption(
+    option.isBoolean() || option.negate ? option : option.argParser(parserFor(option, type)),
+  );
   if (clear) command.option(`--no-${option.name()}`, clear);
   return () => {
-    const value: unknown = command.getOptionValue(option.attributeName());
+    const stored: unknown = command.getOptionValue(option.attributeName());
+    // To the parser, a flag that is itself named `--no-…` turns off something that was on.
+    const value = option.negate ? stored === false || undefined : stored;
     if (required && value === undefined) throw usage(`${option.long} is missing: ${help}.`);
     const cleared = repeats ? [] : null;
     return [key ?? option.name().replaceAll("-", "_"), clear && value === false ? cleared : value];

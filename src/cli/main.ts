@@ -4,13 +4,16 @@
 import { loadWithCodeCache } from "../machine/code-cache";
 
 const GLOBAL_OPTION = /^--(format|goal-id|agent-id)(=|$)/;
+/** Only the full bundle knows these. */
+const PYTHON_WORD =
+  /^--(runtime-profile|available-capability|turn-instance-id|scan-root)|\bmarkdown$/;
 
 const words = process.argv.slice(2);
 while (GLOBAL_OPTION.test(words[0] ?? "")) words.splice(0, words[0]?.includes("=") ? 1 : 2);
 
 const command = words.slice(0, 2).join(" ");
 const { save } =
-  command === "quota should-run"
+  command === "quota should-run" && !process.argv.some((word) => PYTHON_WORD.test(word))
     ? loadWithCodeCache("cli-should-run.js", "should-run")
     : loadWithCodeCache("cli-all-commands.js", command === "todo add" ? "todo-add" : "others");
 process.once("exit", (code) => code === 0 && save());

@@ -14,6 +14,7 @@ import {
 import { declareInputs } from "./inputs";
 import { printJson, printLines } from "./print";
 import { offeringImport } from "./python";
+import { adviceOnPythonName } from "./python-runner/refused";
 import { type CommandSpec, EXIT, usage } from "./spec";
 
 export { usage };
@@ -138,7 +139,10 @@ function misuse({ code, message }: CommanderError): string {
   }
   const [complaint = "", guess] = message.replace(/^error: /, "").split(/\n\((Did you mean .*)\)$/);
   const looksLikeText = code === "commander.unknownOption" && /'.*\s.*'/s.test(complaint);
-  const advice = guess ?? (looksLikeText ? "Put -- before text that starts with a dash." : "");
+  const advice =
+    adviceOnPythonName(complaint) ??
+    guess ??
+    (looksLikeText ? "Put -- before text that starts with a dash." : "");
   const sentence = complaint.charAt(0).toUpperCase() + complaint.slice(1).replace(/\.?$/, ".");
   return `${sentence} ${advice}`.trim();
 }

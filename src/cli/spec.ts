@@ -31,6 +31,7 @@ export interface OptionSpec {
   /** Help for a `--no-` flag that empties a list or removes a value. */
   readonly clear?: string;
   readonly required?: boolean;
+  readonly hidden?: boolean;
 }
 
 export interface Reply {

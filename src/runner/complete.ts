@@ -25,8 +25,9 @@ export async function completeAndCheck(
   actor: Actor,
   input: unknown,
   signal: AbortSignal,
+  operation: Pick<typeof completeTodo, "ruleFor"> = completeTodo,
 ): Promise<Completion> {
-  const receipt = await perform(host, actor, completeTodo, input);
+  const receipt = await perform(host, actor, operation, input);
   const todoId = receipt.todo_id;
   const held = gateOn(host.store.context().state, getTodo(host.store.context().state, todoId));
   if (held?.change) {

@@ -1,5 +1,5 @@
 import { HARNESS_NAMES } from "../../kernel/names";
-import { askShouldRun, orUnhealthy } from "../../kernel/views/decision";
+import { askShouldRun, type DecisionView, orUnhealthy } from "../../kernel/views/decision";
 import type { Call } from "../call";
 import { decisionLines } from "../render";
 import { type CommandSpec, EXIT, type Reply } from "../spec";
@@ -15,7 +15,10 @@ export const shouldRunCommand: CommandSpec = {
   run: (call) => answerShouldRun(call),
 };
 
-export async function answerShouldRun(call: Call, first?: () => Promise<void>): Promise<Reply> {
+export async function answerShouldRun(
+  call: Call,
+  first?: () => Promise<void>,
+): Promise<Reply & { readonly json: DecisionView }> {
   const question = { goalId: call.goalId, harness: call.oneOf("harness", HARNESS_NAMES) };
   const view = await orUnhealthy(async () => {
     await first?.();
