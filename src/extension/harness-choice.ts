@@ -1,11 +1,12 @@
 import * as vscode from "vscode";
 import { harnesses } from "../harness";
 import type { Environment, PermissionLevel } from "../harness/harness";
-import type { HarnessName } from "../kernel/names";
+import { HARNESS_NAMES, type HarnessName } from "../kernel/names";
 import { editGoal } from "../kernel/operations";
 import * as field from "../kernel/operations/fields";
 import { Refusal } from "../kernel/refusal";
 import { childEnvironment } from "../machine/environment";
+import { type NamedAgent, namedAgents } from "../machine/named-agents";
 import { type FoundHarness, findHarnesses } from "../runner/discovery";
 import type { ProjectGoal } from "./projects";
 import { ask, type Choice, pick } from "./prompts";
@@ -14,7 +15,7 @@ const settings = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfig
 
 /** The model and binary settings, as the variables that the CLI reads. */
 export function harnessEnvironment(): Record<string, string> {
-  const keys = ["codex.model", "codex.binary", "claude.model", "claude.binary"];
+  const keys = HARNESS_NAMES.flatMap((harness) => [`${harness}.model`, `${harness}.binary`]);
   return Object.fromEntries(
     keys
       .map((key) => [
@@ -27,52 +28,93 @@ export function harnessEnvironment(): Record<string, string> {
 
 let knownEnvironment: Promise<Environment> | undefined;
 
-/** Asks the login shell again only when something is missing, as it may have just been installed. */
-export async function lookForHarnesses(): Promise<FoundHarness[]> {
+/** Asks the login shell again only if what is wanted is missing, as it may have just been installed. */
+export async function lookForHarnesses(wanted?: HarnessName): Promise<FoundHarness[]> {
   const look = async (environment: Promise<Environment>): Promise<FoundHarness[]> =>
     findHarnesses({ ...(await environment), ...harnessEnvironment() });
   const found = knownEnvironment && (await look(knownEnvironment));
-  if (found?.every(({ path }) => path !== null)) return found;
+  if (found?.some(({ harness, path }) => path !== null && harness === (wanted ?? harness)))
+    return found;
   knownEnvironment = childEnvironment();
   return look(knownEnvironment);
 }
 
-/** Offers each harness alone and, for autopilot's sake, in failover order. */
-export async function pickHarnesses(
-  title: string,
-  { failover }: { failover: boolean },
-): Promise<HarnessName[]> {
-  const found = await lookForHarnesses();
-  const installed = found.filter(({ path }) => path !== null);
-  const alone = found.map(
-    (each): Choice<HarnessName[]> => ({
-      value: [each.harness],
-      label: each.title,
-      description: each.path ?? "not found",
-    }),
-  );
-  const pairs = installed.flatMap((first) =>
-    installed
-      .filter((second) => failover && second !== first)
-      .map((second) => ({
-        value: [first.harness, second.harness],
-        label: `${first.title}, then ${second.title}`,
-        description: "fails over at a usage limit",
-      })),
-  );
+export interface HarnessChoice extends Choice<HarnessName> {
+  readonly installed: boolean;
+}
+
+/** Each harness with where it was found, the installed ones first. */
+export async function harnessChoices(): Promise<HarnessChoice[]> {
+  const found = (await lookForHarnesses()).map(({ harness, title, path }) => ({
+    value: harness,
+    label: title,
+    description: path ?? "not found",
+    installed: path !== null,
+  }));
   const shell = {
-    value: ["shell" as const],
+    value: "shell",
     label: harnesses.shell.title,
     description: "your own agent",
+    installed: true,
+  } as const;
+  return [...found, shell].sort((a, b) => Number(b.installed) - Number(a.installed));
+}
+
+export function namedAgentChoices(root: string): Choice<NamedAgent>[] {
+  return namedAgents(root).map((agent) => ({
+    value: agent,
+    label: agent.name,
+    description: [harnesses[agent.harness].title, agent.command ?? agent.model ?? []]
+      .flat()
+      .join(" · "),
+  }));
+}
+
+const WHICH = "Which harness should do the work?";
+
+/** A goal's harnesses: one or, for autopilot's sake, two in failover order. */
+export async function pickHarnesses(title: string): Promise<HarnessName[]> {
+  const choices = await harnessChoices();
+  const usable = choices.filter(({ installed, value }) => installed && value !== "shell");
+  const two = {
+    value: null,
+    label: "Two, in failover order…",
+    description: "the second takes over at a usage limit",
   };
-  const chosen = await pick(
+  const only = await pick<HarnessName | null>(
     title,
-    [...alone, ...pairs, shell],
-    "Which harness should do the work?",
+    [...choices, ...(usable.length > 1 ? [two] : [])],
+    WHICH,
   );
-  const missing = found.find(({ harness, path }) => path === null && chosen.includes(harness));
-  if (!missing) return chosen;
-  const next = `${missing.installAdvice} Or set loopx.${missing.harness}.binary.`;
+  if (only) return [await requireInstalled(only)];
+  const first = await pick(title, usable, WHICH);
+  const others = usable.filter(({ value }) => value !== first);
+  return [first, await pick(title, others, "And which at its usage limit?")];
+}
+
+/** A harness's name or a named agent's, for one turn. */
+export async function pickAgent(
+  title: string,
+  root: string,
+  suits: (harness: HarnessName) => boolean = () => true,
+): Promise<string> {
+  const plain = (await harnessChoices()).map((choice) => ({
+    ...choice,
+    value: { name: choice.value, harness: choice.value },
+  }));
+  const choices = [...namedAgentChoices(root), ...plain].filter(({ value }) =>
+    suits(value.harness),
+  );
+  const { name, harness } = await pick<NamedAgent>(title, choices, WHICH);
+  await requireInstalled(harness);
+  return name;
+}
+
+async function requireInstalled(name: HarnessName): Promise<HarnessName> {
+  const found = name === "shell" ? [] : await lookForHarnesses(name);
+  const missing = found.find(({ harness, path }) => harness === name && path === null);
+  if (!missing) return name;
+  const next = `${missing.installAdvice} Or set loopx.${name}.binary.`;
   throw new Refusal("harness_missing", `${missing.title} was not found. Nothing was spent.`, next);
 }
 

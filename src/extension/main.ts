@@ -4,6 +4,7 @@ import type * as vscode from "vscode";
 import { bundled } from "../machine/bundle";
 import { Board } from "./board";
 import { Commands } from "./commands";
+import { agentCommands } from "./commands/agents";
 import { gateCommands } from "./commands/gates";
 import { goalCommands } from "./commands/goals";
 import { healthCommands } from "./commands/health";
@@ -21,6 +22,7 @@ import { announceNews } from "./news";
 import { PacketDocuments } from "./packets";
 import { Previews } from "./previews";
 import { Projects } from "./projects";
+import { serveAgents } from "./serve-agents";
 import { showQuota } from "./status-bar";
 import { showTree } from "./tree";
 import { trackWelcome } from "./welcome";
@@ -35,6 +37,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands = own(new Commands(projects));
   const board = own(new Board(context, projects, commands));
   const packets = own(new PacketDocuments(projects));
+  const previews = own(new Previews());
   commands.register({
     ...goalCommands,
     ...todoCommands,
@@ -44,7 +47,8 @@ export function activate(context: vscode.ExtensionContext): void {
     ...reviewCommands,
     ...runCommands,
     ...healthCommands(own),
-    ...interopCommands(own(new Previews())),
+    ...interopCommands(previews),
+    ...agentCommands(previews),
     ...viewCommands(board, packets),
   });
   own(serveCheckpoints(projects));
@@ -53,6 +57,7 @@ export function activate(context: vscode.ExtensionContext): void {
   own(announceNews(projects));
   own(answerDashboard(projects, board));
   own(trackWelcome(projects));
+  own(serveAgents(projects));
   offerCli(context.environmentVariableCollection);
 }
 

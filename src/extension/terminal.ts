@@ -6,9 +6,14 @@ import { probesDue } from "../runner/probes";
 import { harnessEnvironment } from "./harness-choice";
 import type { Project } from "./project";
 
-type Job = "turn" | "autopilot" | "checks";
+type Job = "turn" | "interactive" | "autopilot" | "checks";
 
-const NAMES: Record<Job, string> = { turn: "Turn", autopilot: "Autopilot", checks: "Checks" };
+const NAMES: Record<Job, string> = {
+  turn: "Turn",
+  interactive: "Interactive Turn",
+  autopilot: "Autopilot",
+  checks: "Checks",
+};
 const starting = new Set<string>();
 
 export function isRunning({ root }: Project, job: Job): boolean {
@@ -57,6 +62,7 @@ export async function runInTerminal(
   task.presentationOptions = {
     reveal: vscode.TaskRevealKind.Always,
     panel: vscode.TaskPanelKind.Dedicated,
+    focus: job === "interactive",
     echo: false,
     showReuseMessage: false,
   };

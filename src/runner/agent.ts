@@ -7,7 +7,7 @@ import type { HarnessName } from "../kernel/names";
 import { Refusal } from "../kernel/refusal";
 import type { TurnReport } from "../kernel/rules/settle";
 import { todoIdOf } from "../kernel/state";
-import { oneLine } from "../kernel/text";
+import { oneLine, visible } from "../kernel/text";
 import { onThisRuntime } from "../machine/bundle";
 import { folderOf } from "../machine/checkout";
 import { runInThisTerminal } from "../process/foreground";
@@ -106,7 +106,7 @@ async function runInteractive(
   if (!prepareInteractive) throw new Error(`${title} has no interactive turns.`);
   job.say("plain", `The turn ends when you exit ${title}.`);
   const exit = await runInThisTerminal({
-    ...(await prepareInteractive(request, job.packet)),
+    ...(await prepareInteractive(request, visible(job.packet))),
     cwd: request.workingTree,
     env: request.env,
     limitMs: job.limitMs,

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 
 const root = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? "";
@@ -87,6 +88,23 @@ describe("the extension", () => {
     await Promise.all([run("runTurn"), run("runTurn")]);
     await ended;
     assert.deepEqual([tasksStarted, loopx("turn", "list").turns.length], [1, 1]);
+  });
+});
+
+describe("the editor's own agent", () => {
+  const tool = (name: string) =>
+    vscode.lm.tools.find((each) => each.name.endsWith(`loopx_${name}`));
+
+  it("is offered the MCP server, and claims through it", async () => {
+    const { todo_id } = await run("addTodo", { text: "For the chat" });
+    const options = { autoTrustChanges: true, waitForLiveTools: true };
+    while (!tool("todo_claim")) {
+      await vscode.commands.executeCommand("workbench.mcp.startServer", "*", options);
+      await setTimeout(200);
+    }
+    const call = { input: { todo_id }, toolInvocationToken: undefined };
+    await vscode.lm.invokeTool(tool("todo_claim")?.name ?? "", call);
+    assert.equal(loopx("todo", "show", String(todo_id)).todo.claimed_by, "copilot");
   });
 });
 

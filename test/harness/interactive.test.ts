@@ -19,7 +19,7 @@ test.each([
   expect(await useTerminal(rig, [...RUN, harness]).exited).toBe(3);
   expect(rig.model.requests).toEqual([]);
 
-  await rig.ok("gate", "approve", "--note", "English");
+  await rig.ok("gate", "approve", "--note", "English \x1b[2J");
   rig.model.script([
     { write: { path: rig.path("hello.txt"), content: "hi\n" } },
     { mcp: "todo_complete", args: { todo_id: "T1", evidence: "Wrote it" } },
@@ -27,7 +27,7 @@ test.each([
   ]);
   const terminal = useTerminal(rig, [...RUN, harness]);
   await terminal.shows("Greeted.");
-  expect(rig.model.requests.at(-1)?.body).toMatch(/Ship the export API.*Note: English/);
+  expect(rig.model.requests.at(-1)?.body).toMatch(/Ship the export API.*Note: English \\\\x1b/);
   expect(rig.model.requests.at(-1)?.body).not.toContain("Nobody reads");
   expect((await rig.ok("turn", "list")).turns).toMatchObject([{ harness, outcome: null }]);
 

@@ -35,8 +35,7 @@ export const goalCommands: Record<string, Command> = {
     const picked = await pickGoal(projects, target, "Edit Goal");
     const { project, goal } = picked;
     const edit = await pick("Edit Goal", editsOf(goal), goal.objective);
-    if (edit === "harnesses")
-      return saveHarnesses(picked, await pickHarnesses("Harnesses", { failover: true }));
+    if (edit === "harnesses") return saveHarnesses(picked, await pickHarnesses("Harnesses"));
     const receipt = await project.perform(operations.editGoal, {
       goal_id: goal.goal_id,
       ...(await edit()),

@@ -1,17 +1,22 @@
 import * as vscode from "vscode";
+import { harnesses } from "../../harness";
 import { DEADLINE_RULE, parseDeadline } from "../../kernel/duration";
 import { isHarnessName } from "../../kernel/names";
 import * as operations from "../../kernel/operations";
 import * as field from "../../kernel/operations/fields";
 import { validate } from "../../kernel/operations/operation";
 import { shouldRun } from "../../kernel/rules/should-run";
+import { getGoal } from "../../kernel/state";
 import { type DecisionView, decisionView, refusalOf } from "../../kernel/views/decision";
 import { outlook } from "../../kernel/views/goal";
+import { packetFor } from "../../kernel/views/packet";
+import { findNamedAgent } from "../../machine/named-agents";
 import type { Command, Target } from "../commands";
 import {
   ensureAgentCommand,
   harnessesOf,
   permissionFlags,
+  pickAgent,
   pickHarnesses,
   saveHarnesses,
 } from "../harness-choice";
@@ -21,8 +26,10 @@ import { ask, confirm, offer } from "../prompts";
 import { runDueChecks, runInTerminal } from "../terminal";
 
 export const runCommands: Record<string, Command> = {
-  runTurn: (projects, target) => runTurn(projects, target, { choose: false }),
-  runTurnWith: (projects, target) => runTurn(projects, target, { choose: true }),
+  runTurn: (projects, target) => runTurn(projects, target, "usual"),
+  runTurnWith: (projects, target) => runTurn(projects, target, "chosen"),
+  runInteractively: (projects, target) => runTurn(projects, target, "interactive"),
+  copyPacket,
   startAutopilot,
   stop,
   stopAutopilot: stop,
@@ -33,49 +40,76 @@ export const runCommands: Record<string, Command> = {
   },
 };
 
+const TITLES = { usual: "Run Turn", chosen: "Run Turn With", interactive: "Run Interactively" };
+type Mode = keyof typeof TITLES;
+
 /** Asks should-run first, so that a refusal starts no process at all. The runner asks again. */
-async function runTurn(
-  projects: Projects,
-  target: Target,
-  { choose }: { choose: boolean },
-): Promise<unknown> {
-  const picked = await pickGoal(projects, target, "Run Turn");
+async function runTurn(projects: Projects, target: Target, mode: Mode): Promise<unknown> {
+  const picked = await pickGoal(projects, target, TITLES[mode]);
   const { project, goal } = picked;
   const { todo_id: todoId } = target;
-  const decide = (harness?: string): DecisionView => {
+  const decide = (harness?: string, agentId = harness): DecisionView => {
     const context = project.context();
     return decisionView(
       context,
-      shouldRun(context, { goalId: goal.goal_id, todoId, harness, agentId: harness }),
+      shouldRun(context, { goalId: goal.goal_id, todoId, harness, agentId }),
     );
   };
   const first = decide();
   if (!first.should_run) return refuse(picked, first);
 
-  const receiver = first.selected_todo?.reserved_for ?? "";
-  const named = target.harness
-    ? [validate(field.harness, target.harness)]
-    : choose
-      ? await pickHarnesses("Run Turn With", { failover: false })
-      : [receiver].filter(isHarnessName);
-  let used = named.length > 0 ? named : harnessesOf(picked);
+  const name = target.harness ?? (await agentFor(project.root, mode, first));
+  const named = findNamedAgent(project.root, name);
+  const harness =
+    named?.harness ?? (name === undefined ? undefined : validate(field.harness, name));
+  let used = harness ? [harness] : harnessesOf(picked);
   if (used.length === 0) {
-    const chosen = await pickHarnesses("Run Turn", { failover: true });
+    const chosen = await pickHarnesses("Run Turn");
     await saveHarnesses(picked, chosen);
     used = chosen;
-  } else {
+  } else if (!named) {
     await ensureAgentCommand(picked, used);
   }
-  const permission = await permissionFlags(used);
-  const decisions = used.map(decide);
+  const manner = mode === "interactive" ? ["--interactive"] : await permissionFlags(used);
+  const decisions = used.map((each) => decide(each, named?.name));
   const decision = decisions.find(({ should_run }) => should_run) ?? decisions[0] ?? first;
   if (!decision.should_run) return refuse(picked, decision);
-  await runInTerminal(project, "turn", [
-    ...["run", "--goal-id", goal.goal_id, ...permission],
+  await runInTerminal(project, mode === "interactive" ? "interactive" : "turn", [
+    ...["run", "--goal-id", goal.goal_id, ...manner],
     ...(todoId ? ["--todo-id", todoId] : []),
-    ...named.flatMap((harness) => ["--harness", harness]),
+    ...(name ? [named ? "--agent" : "--harness", name] : []),
   ]);
+  // The harness takes over the screen, and with it the runner's own line about this.
+  if (mode === "interactive")
+    offer("info", "LoopX checks and settles this turn when you exit the agent.", {});
   return decision;
+}
+
+/** Undefined leaves it to the goal's own harnesses. */
+async function agentFor(root: string, mode: Mode, next: DecisionView): Promise<string | undefined> {
+  if (mode === "chosen") return pickAgent(TITLES[mode], root);
+  if (mode === "interactive") {
+    return pickAgent(TITLES[mode], root, (harness) => "prepareInteractive" in harnesses[harness]);
+  }
+  const receiver = next.selected_todo?.reserved_for ?? "";
+  return isHarnessName(receiver) || findNamedAgent(root, receiver) ? receiver : undefined;
+}
+
+/** A chat is given work only when a turn could start. Its claim then opens one. */
+async function copyPacket(projects: Projects, target: Target): Promise<object> {
+  const picked = await pickGoal(projects, target, "Copy Packet");
+  const context = picked.project.context();
+  const decision = shouldRun(context, { goalId: picked.goal.goal_id, todoId: target.todo_id });
+  const view = decisionView(context, decision);
+  if (!decision.subject) return refuse(picked, view);
+  const goal = getGoal(context.state, decision.goalId);
+  await vscode.env.clipboard.writeText(packetFor(context, goal, decision.subject, "chat"));
+  offer(
+    "info",
+    `Copied the packet of ${view.selected_todo?.todo_id ?? goal.id}. Paste it into any chat.`,
+    {},
+  );
+  return view;
 }
 
 /** Says why not, with the one button that changes it. */
@@ -104,8 +138,7 @@ async function startAutopilot(projects: Projects, target: Target): Promise<void>
   if (goals.length === 0)
     return offer("warning", "No goal is active. Resume one, or add a todo.", {});
   const undecided = goals.filter((goal) => harnessesOf(goal).length === 0);
-  const chosen =
-    undecided.length > 0 ? await pickHarnesses("Start Autopilot", { failover: true }) : [];
+  const chosen = undecided.length > 0 ? await pickHarnesses("Start Autopilot") : [];
   for (const goal of undecided) await saveHarnesses(goal, chosen);
   const permission = await permissionFlags([...chosen, ...goals.flatMap(harnessesOf)]);
   const parallel = vscode.workspace.getConfiguration("loopx", project.folder).get("parallel", 1);

@@ -9,6 +9,7 @@ import { OWNER } from "../../kernel/state";
 import type { TodoAction } from "../../kernel/views/todo";
 import { completeAndCheck } from "../../runner/complete";
 import type { Command } from "../commands";
+import { namedAgentChoices } from "../harness-choice";
 import { type PickedTodo, pickGoal, pickTodo } from "../pickers";
 import { ask, askOptional, Cancelled, pick } from "../prompts";
 import { runDueChecks } from "../terminal";
@@ -94,12 +95,13 @@ export const todoCommands: Record<string, Command> = {
     const { project, todo } = await pickTodo(projects, target, "Hand Off", "handOff");
     const title = `Hand off ${todo.todo_id}`;
     const receivers = [
+      ...namedAgentChoices(project.root).map((choice) => ({ ...choice, value: choice.value.name })),
       ...HARNESS_NAMES.map((value) => ({ value, label: harnesses[value].title })),
       { value: null, label: "Another agent…" },
     ];
     const to =
       target.to ??
-      (await pick(title, receivers, "Who should take it?")) ??
+      (await pick<string | null>(title, receivers, "Who should take it?")) ??
       (await ask({ title, prompt: "The agent's id.", field: field.agentId }));
     const prompt = "What was done, and what comes next? It goes into their packet.";
     const note = target.note ?? (await ask({ title, prompt, field: field.text }));
