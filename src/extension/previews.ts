@@ -3,6 +3,8 @@ import { visible } from "../kernel/text";
 import { pick } from "./prompts";
 
 const SCHEME = "loopx-preview";
+/** The picker floats over the document's first lines. */
+const ROOM_FOR_PICKER = "\n".repeat(3);
 
 /** Shows what a command is about to do as a read-only document, and asks whether to do it. */
 export class Previews implements vscode.TextDocumentContentProvider, vscode.Disposable {
@@ -26,7 +28,7 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.Disp
       path: `${title}.txt`,
       query: String(this.shown),
     });
-    this.texts.set(uri.query, visible(lines.join("\n")));
+    this.texts.set(uri.query, ROOM_FOR_PICKER + visible(lines.join("\n")));
     try {
       await vscode.window.showTextDocument(uri, { preview: false });
       await pick(

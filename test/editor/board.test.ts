@@ -197,6 +197,7 @@ describe("reviewing changes", () => {
       .getByRole("button", { name: "Approve" })
       .click();
     expect(await gateCard().innerText()).toMatch(/Approving runs this once:\s+git merge/);
+    await bench.webview().getByText("It is finished, and asks: Merge").waitFor();
     expect(project.read("footer.txt")).toBeNull();
     await bench.screenshot("review-merge-gate");
     await gateCard().getByRole("button", { name: "Approve" }).click();

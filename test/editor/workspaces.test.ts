@@ -113,9 +113,8 @@ describe("an untrusted workspace", () => {
     await bench.treeRow("Build it").click();
     await bench.card("T1", "Ready").waitFor();
     await bench.screenshot("untrusted");
-    expect(
-      await bench.webview().getByRole("button", { name: "Run", exact: true }).isDisabled(),
-    ).toBe(true);
+    const run = bench.sidePanel().getByRole("button", { name: "Run", exact: true });
+    expect(await run.isDisabled()).toBe(true);
     expect(await bench.card("T1").getAttribute("draggable")).toBe("false");
     await bench.treeRow("Build it").hover();
     await bench

@@ -31,7 +31,8 @@ describe.each(harnessNames)("%s through `loopx run`", (harness) => {
     const lines = stdout.trimEnd().split("\n");
     // The denial comes by a log, so its place among the steps varies.
     expect(lines).toContain(`  Denied: git push origin main. ${remedy}`);
-    expect(lines.filter((line) => !line.includes("Denied"))).toEqual([
+    // Codex warns about PATH aliases when this repository lies in the temp folder.
+    expect(lines.filter((line) => !/Denied|PATH aliases/.test(line))).toEqual([
       `Turn R1 · ${TITLES[harness]} · T1 Write hello`,
       "› edit hello.txt",
       "› run git push origin main",

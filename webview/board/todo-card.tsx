@@ -80,7 +80,7 @@ export function TodoCard({
         standing && <Aside icon={standingIcon(todo)} text={standing} />
       )}
       {!turn && attempt && attempt.outcome !== "asked" && (
-        <Aside icon="debug-restart" text={`Last try: ${words(attempt.outcome).toLowerCase()}`} />
+        <Aside icon="debug-restart" text={`Last try: ${lastTry(attempt.outcome)}`} />
       )}
       <div class="actions">
         {actions
@@ -155,4 +155,9 @@ function TextEditor({ goal, todo: { todo_id, text }, draft, setDraft }: EditorPr
       <p class="aside">Enter saves, Esc cancels.</p>
     </>
   );
+}
+
+/** A todo that is open after a completed turn has had that turn's work taken back. */
+function lastTry(outcome: string): string {
+  return outcome === "completed" ? "not kept" : words(outcome).toLowerCase();
 }

@@ -16,7 +16,7 @@ const PULL_REQUEST_POLL_MS = 10 * MINUTE_MS;
 export function cadenceMs(todo: PythonTodo, now: number): number | null {
   const { cadence = "", expires_at = "" } = todo.metadata;
   const [, amount, unit = ""] =
-    /^(\d{1,6})\s*([smhd])(?!o)[a-z]*$/.exec(cadence.toLowerCase()) ?? [];
+    /^(\d{1,6})\s*(?!mo)([smhd])[a-z]*$/.exec(cadence.toLowerCase()) ?? [];
   const isLive =
     todo.taskClass === "continuous_monitor" &&
     todo.role === "agent" &&

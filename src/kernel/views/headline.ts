@@ -52,11 +52,7 @@ export function headlineOf(board: BoardView, autopilot: AutopilotStatus): Headli
     case "paused":
       return { status: "paused", sentence: "Nothing runs until you resume it.", remedy: "resume" };
     case "done":
-      return {
-        status: "done",
-        sentence: "It is finished. A new todo reopens it.",
-        remedy: "addTodo",
-      };
+      return finished(board);
     default:
       return waiting(board, autopilot);
   }
@@ -86,6 +82,19 @@ function asking({ goal: { next, gates }, todos }: BoardView): Headline {
     : next.reason.replace(/(claimed by|waits for) the owner/, "$1 you");
   const about = gate?.gate_id ?? todo?.todo_id ?? /^T\d+/.exec(next.reason)?.[0];
   return { status: "needs_you", sentence, remedy: "review", about };
+}
+
+/** A done goal can still ask, above all whether to merge its branch. */
+function finished({ goal: { gates } }: BoardView): Headline {
+  const [gate] = gates;
+  if (!gate)
+    return {
+      status: "done",
+      sentence: "It is finished. A new todo reopens it.",
+      remedy: "addTodo",
+    };
+  const sentence = `It is finished, and asks: ${oneLine(gate.question, 160)}`;
+  return { status: "needs_you", sentence, remedy: "review", about: gate.gate_id };
 }
 
 function waiting({ goal }: BoardView, autopilot: AutopilotStatus): Headline {
