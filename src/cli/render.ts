@@ -3,6 +3,7 @@ import type { DecisionView } from "../kernel/views/decision";
 import type { GateView } from "../kernel/views/gate";
 import type { GoalView, StatusView } from "../kernel/views/goal";
 import type { EvidenceView } from "../kernel/views/history";
+import { describeGain } from "../kernel/views/metric";
 import type { MonitorView } from "../kernel/views/monitor";
 import { dollars, type QuotaView, quotaLines } from "../kernel/views/quota";
 import type { NoteView, TodoView } from "../kernel/views/todo";
@@ -61,6 +62,7 @@ function progressLines(goal: GoalView): string[] {
     Acceptance: goal.acceptance.map(
       ({ status, text }) => `${status.replace("_", " ")}: ${oneLine(text)}`,
     ),
+    Metric: goal.metric && describeGain(goal.metric),
     Quota: `${quota.spent_slots} of ${quota.allowed_slots} slots, ${quota.spent_turns} of ${quota.allowed_turns} turns in ${window}`,
   });
 }
@@ -76,6 +78,7 @@ export function goalLines(goal: GoalView): Line[] {
       Protected: goal.protect.join(", "),
       Permitted: goal.permitted.join(", "),
       "Set-up": goal.setup_command,
+      Document: goal.document,
       Notes: goal.notes.map(noteLine),
       Harnesses: goal.harnesses.join(", then "),
       Agent: goal.agent_command,
@@ -125,7 +128,8 @@ export function todoLines(todo: TodoView, evidence: readonly EvidenceView[]): Li
       Goal: todo.goal_id,
       "Claimed by": todo.claimed_by,
       After: todo.after.join(", "),
-      Check: todo.check,
+      [todo.must_fail ? "Must fail" : "Check"]: todo.check,
+      Action: todo.action,
       Scope: todo.scope.join(", "),
       Unmerged: todo.worktree,
       Handoff: handoff && `${handoff.from} to ${handoff.to}: ${handoff.note} ${handoff.next ?? ""}`,
@@ -151,6 +155,7 @@ export function gateLines(gate: GateView): Line[] {
       Options: gate.options.map((option, index) => hanging(`${index + 1}. `, option)),
       Blocks: gate.blocks_goal ? `all of ${gate.goal_id}` : gate.blocks.join(", "),
       Runs: gate.action && hanging("$ ", gate.action),
+      Read: gate.document,
       Diff: gate.diff && `\`loopx gate diff ${gate.gate_id}\``,
       Allows: gate.commands.map((command) => hanging("$ ", command)),
       "If no": gate.on_reject,

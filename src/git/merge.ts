@@ -63,10 +63,15 @@ async function squash(repository: Repository, commit: string): Promise<string[]>
     await repository.text([...(await identity(repository)), ...merge]);
     return [];
   } catch (error) {
-    const files = await repository.list(["diff-files", "--name-only", "--diff-filter=U", "-z"]);
+    const files = await conflictsIn(repository);
     if (files.length === 0) throw error;
-    return files.map((path) => repository.fromWorkspace(path));
+    return files;
   }
+}
+
+export async function conflictsIn(repository: Repository): Promise<string[]> {
+  const files = await repository.list(["diff-files", "--name-only", "--diff-filter=U", "-z"]);
+  return files.map((path) => repository.fromWorkspace(path));
 }
 
 export async function recoverFromMerge(worktree: Worktree, repository: Repository): Promise<void> {
@@ -92,5 +97,5 @@ export async function stillMarked(
   const found = await repository
     .list(["grep", "-lz", "^<<<<<<< HEAD", "--", ...paths])
     .catch(() => []);
-  return found.map((path) => repository.fromWorkspace(path));
+  return [...new Set(found)].map((path) => repository.fromWorkspace(path));
 }

@@ -104,9 +104,16 @@ export class Worktree {
     await this.checkout.text(["update-ref", "--create-reflog", "refs/loopx/discarded", commit]);
   }
 
-  /** Commits all that is in the working tree, unless nothing is. Gives the branch's tip. */
+  /**
+   * Commits all that is in the working tree, unless nothing is, and gives the branch's tip. That
+   * concludes a `git merge` which an action has begun there.
+   */
   async commitAll(message: string): Promise<string> {
-    return this.commit((await stage(await this.open(), EVERYTHING)).tree, message);
+    const repository = await this.open();
+    const merged = (await repository.find("MERGE_HEAD")) ?? undefined;
+    const tip = await this.commit((await stage(repository, EVERYTHING)).tree, message, merged);
+    if (merged) await repository.text(["merge", "--quit"]);
+    return tip;
   }
 
   async commit(tree: string, message: string, merged?: string): Promise<string> {

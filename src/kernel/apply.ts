@@ -89,6 +89,12 @@ const GOAL_FOLDS: Folds<events.GoalEvent> = {
     patchGoal(state, goalId, () => ({ checkoutBranch: branch })),
   // For the history: the state keeps no settled turn.
   turn_reverted: () => undefined,
+  metric_measured: (state, { goalId, value, kept }) =>
+    patchGoal(state, goalId, ({ metric }) =>
+      metric && kept
+        ? { metric: { ...metric, baseline: metric.baseline ?? value, best: value } }
+        : {},
+    ),
 };
 
 const TODO_FOLDS: Folds<events.TodoEvent> = {

@@ -13,6 +13,8 @@ export class Draft implements Context {
   readonly now: number;
   machine: Machine;
   readonly events: Event[] = [];
+  /** Commands that the owner passes on from a file, and has not typed. They wait at a gate. */
+  readonly unvetted = new Set<string>();
 
   constructor(
     context: Context,
@@ -39,9 +41,8 @@ export class Draft implements Context {
 
   /** A command that the owner types or approves is allowed at once; an agent's waits at a gate. */
   allowIfOwner(command: string | null | undefined): void {
-    if (command && this.actor.kind === "owner" && !this.machine.isAllowed(command)) {
-      this.allow({ command, kind: "exact" });
-    }
+    if (!command || this.actor.kind !== "owner" || this.unvetted.has(command)) return;
+    if (!this.machine.isAllowed(command)) this.allow({ command, kind: "exact" });
   }
 
   allow(allowance: Allowance): void {

@@ -13,12 +13,17 @@ export function fixedStartOf(glob: string): string {
   return segments.slice(0, wild === -1 ? undefined : wild).join("/");
 }
 
-/** Errs toward yes: two globs overlap unless their fixed starts part ways. */
+/** What every path that it covers starts with, once a slash is put after that path. */
+function prefixOf(glob: string): string {
+  const tidy = tidyGlob(glob);
+  const wild = tidy.search(/[*?[{!]|[+@]?\(/);
+  return wild === -1 ? `${tidy}/` : tidy.slice(0, wild);
+}
+
+/** Errs toward yes: two globs overlap unless they part ways before a wildcard. */
 export function mayOverlap(some: readonly string[], others: readonly string[]): boolean {
-  const contains = (outer: string, inner: string): boolean =>
-    outer === "" || `${inner}/`.startsWith(`${outer}/`);
-  const starts = others.map(fixedStartOf);
+  const starts = others.map(prefixOf);
   return some
-    .map(fixedStartOf)
-    .some((start) => starts.some((other) => contains(start, other) || contains(other, start)));
+    .map(prefixOf)
+    .some((start) => starts.some((other) => other.startsWith(start) || start.startsWith(other)));
 }

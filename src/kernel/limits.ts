@@ -8,6 +8,7 @@ export const MAX_PLAN_FILE_BYTES = 2 * 2 ** 20;
 export const MAX_WINDOW_HOURS = 31 * 24;
 export const MAX_PACKET_BYTES = 8000;
 export const MAX_OUTPUT_CHARS = 2000;
+export const WATCHED_STDOUT_CHARS = 64_000;
 export const MAX_LISTED_FILES = 100;
 export const MAX_PARALLEL_TURNS = 16;
 export const MAX_NOTES = 30;

@@ -16,3 +16,6 @@ export type HarnessName = (typeof HARNESS_NAMES)[number];
 export function isHarnessName(text: string): text is HarnessName {
   return HARNESS_NAMES.some((name) => name === text);
 }
+
+/** The agent id of the checks, monitors and actions that LoopX runs. */
+export const PROBE_AGENT_ID = "probe";

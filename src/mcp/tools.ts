@@ -85,10 +85,13 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
     ),
     startsWork: true,
   },
-  todo_add: writes(
-    operations.addTodo,
-    "Add one turn's worth of work. check: a command that proves it. priority: P0-P4. after: todo ids.",
-  ),
+  todo_add: {
+    ...writes(
+      operations.addTodo,
+      "Add one turn's worth of work. check: a command that proves it. priority: P0-P4. after: todo ids. blocks: todos that wait for it.",
+    ),
+    input: z.omit(operations.addTodo.input, { must_fail: true, action: true, repeats: true }),
+  },
   todo_claim: writes(operations.claimTodo, "Take a todo. Not needed for the one in your packet."),
   todo_complete: {
     description: "Report a todo done, saying what you did and saw. LoopX runs its check.",
@@ -121,7 +124,7 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
   ),
   monitor_add: writes(
     operations.addMonitor,
-    "Have LoopX poll a command so that you need not wait. every, for: like 5m. when: changed|fails|above:N|below:N. reactions: resume:TODO|notify|todo|replan|gate:TODO.",
+    "Have LoopX poll a command so that you need not wait. every, for: like 5m. when: changed|new|fails|above:N|below:N. reactions: resume:TODO|notify|todo|replan|gate:TODO.",
   ),
 };
 

@@ -2,7 +2,15 @@ import { CHECKOUT, type CommandVerdict, type WorkingTree } from "../kernel/model
 import { Refusal } from "../kernel/refusal";
 import { finishAction, startAction } from "../kernel/rules/actions";
 import { pauseForWorktree } from "../kernel/rules/effects";
+import {
+  type Standard,
+  SUCCEEDS,
+  standardAfterMerge,
+  standardOfAcceptance,
+  standardOfCheck,
+} from "../kernel/rules/judging";
 import { finishMerge, type MergeResult, startMerge } from "../kernel/rules/merges";
+import { isExperiment } from "../kernel/rules/metric";
 import {
   finishAcceptance,
   finishCheck,
@@ -29,8 +37,15 @@ export async function runCheck(host: Host, todoId: string, signal: AbortSignal):
   const todo = getTodo(state, todoId);
   const place = { goalId: todo.goalId, todoId, workingTree: workingTreeOf(state, todo) };
   const ready = await prepare(host, place, signal);
-  const verdict = ready ? await judge(host, `Checking ${todoId}`, command, place, signal) : null;
+  const goal = getGoal(state, todo.goalId);
+  const about = { ...place, standard: standardOfCheck(goal, todo) };
+  let verdict = ready ? await judge(host, `Checking ${todoId}`, command, about, signal) : null;
   const tree = await host.trees.checkpoint(place.workingTree);
+  // Before the verdict is recorded, so that no kill can leave the next experiment on top of this one.
+  if (verdict?.passed === false && isExperiment(goal, todo)) {
+    if ((await orPause(host, goal.id, host.trees.discard(todo), signal)) === null) verdict = null;
+    else host.say("plain", "The experiment is reverted.");
+  }
   await host.store.commit(LOOPX, (draft) => finishCheck(draft, todoId, verdict, tree));
 }
 
@@ -43,12 +58,14 @@ export async function runAcceptance(
     startAcceptance(draft, goalId, host.runner),
   );
   if (run === null) return;
-  const place = { goalId, workingTree: homeOf(getGoal(host.store.context().state, goalId)) };
+  const goal = getGoal(host.store.context().state, goalId);
+  const place = { goalId, workingTree: homeOf(goal) };
   const expectsFailure = run.closedTodos === null;
   const label = expectsFailure ? "Acceptance at the start" : "Acceptance";
   const verdicts: CommandVerdict[] = [];
   for (const command of (await prepare(host, place, signal)) ? run.commands : []) {
-    const verdict = await judge(host, label, command, { ...place, expectsFailure }, signal);
+    const about = { ...place, expectsFailure, standard: standardOfAcceptance(goal, command) };
+    const verdict = await judge(host, label, command, about, signal);
     if (verdict) verdicts.push(verdict);
   }
   const tree = await host.trees.checkpoint(place.workingTree);
@@ -61,9 +78,10 @@ export async function runMerge(host: Host, todoId: string, signal: AbortSignal):
   const { goalId, check } = todo;
   const { state, machine } = host.store.context();
   const place = { goalId, todoId, workingTree: homeOf(getGoal(state, goalId)) };
+  const about = { ...place, standard: standardAfterMerge(todo) };
   const recheck = async (): Promise<CommandVerdict | null> =>
     check !== null && machine.isAllowed(check)
-      ? judge(host, `Checking ${todoId} after the merge`, check, place, signal)
+      ? judge(host, `Checking ${todoId} after the merge`, check, about, signal)
       : null;
   const merging = host.trees.merge(todo, recheck, signal);
   const result: MergeResult = (await orPause(host, goalId, merging, signal)) ?? { kind: "stopped" };
@@ -131,25 +149,28 @@ async function judge(
   host: Host,
   label: string,
   command: string,
-  about: Place & { readonly expectsFailure?: boolean },
+  about: Place & { readonly expectsFailure?: boolean; readonly standard?: Standard },
   signal: AbortSignal,
 ): Promise<CommandVerdict | null> {
   if (signal.aborted) return null;
   host.say("step", `${label}: ${oneLine(command)}`);
-  const { goalId, todoId = "", workingTree } = about;
-  const limitMs = getGoal(host.store.context().state, goalId).limits.checkMs;
-  const env = { LOOPX_GOAL_ID: goalId, LOOPX_TODO_ID: todoId };
-  const { exitCode, output } = await host.runCommand(command, {
+  const { goalId, todoId = "", workingTree, standard = SUCCEEDS } = about;
+  const { state } = host.store.context();
+  const limitMs = getGoal(state, goalId).limits.checkMs;
+  const scope = state.todos.get(todoId)?.scope.join("\n") ?? "";
+  const env = { LOOPX_GOAL_ID: goalId, LOOPX_TODO_ID: todoId, LOOPX_TODO_SCOPE: scope };
+  const seen = await host.runCommand(command, {
     workingTree,
     limitMs,
     signal,
     env,
   });
   if (signal.aborted) return null;
-  const passed = exitCode === 0;
-  const code = exitCode === null ? "" : ` with exit code ${exitCode}`;
-  if (passed) host.say("good", "Passed.");
-  else if (about.expectsFailure) host.say("quiet", "Fails for now.");
-  else host.say("bad", `Failed${code}.\n${output}`.trim());
-  return { command, passed, output };
+  const verdict = standard(command, seen);
+  const code = seen.exitCode ? ` with exit code ${seen.exitCode}` : "";
+  const why = verdict.remark ? `: ${verdict.remark}` : "";
+  if (verdict.passed) host.say("good", `Passed${why}.`);
+  else if (about.expectsFailure) host.say("quiet", `Fails for now${why}.`);
+  else host.say("bad", `Failed${code}${why}.\n${verdict.output}`.trim());
+  return verdict;
 }

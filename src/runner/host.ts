@@ -38,6 +38,8 @@ export interface Trees {
     recheck: () => Promise<CommandVerdict | null>,
     signal: AbortSignal,
   ): Promise<MergeResult>;
+  /** Undoes a todo's unmerged work. */
+  discard(todo: Todo): Promise<void>;
   /** Removes a worktree's folder unless it holds uncommitted work. Its branch stays. */
   remove(workingTree: WorkingTree): Promise<void>;
 }

@@ -4,7 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { Environment } from "../harness/harness";
 import { formatDuration } from "../kernel/duration";
-import { MAX_OUTPUT_CHARS } from "../kernel/limits";
+import { MAX_OUTPUT_CHARS, WATCHED_STDOUT_CHARS } from "../kernel/limits";
+import { PROBE_AGENT_ID } from "../kernel/names";
 import type { Observation } from "../kernel/rules/monitors";
 import { folderOf } from "../machine/checkout";
 import { childEnvironment } from "../machine/environment";
@@ -22,8 +23,8 @@ import { LocalTrees, tagOf } from "./local-trees";
 
 /** Timers stand still while a laptop sleeps, and a dead runner sends no event, so look again. */
 const MAX_SLEEP_MS = 5000;
-/** More than is stored, since a secret whose start was cut off could not be recognised. */
-const HELD_OUTPUT_CHARS = MAX_OUTPUT_CHARS + 16_000;
+/** Held beyond what is kept, since a secret whose start was cut off could not be recognised. */
+const SECRET_CHARS = 16_000;
 
 /** A host on this machine, where the owner's review can also reach the history and git itself. */
 export interface LocalHost extends Host {
@@ -42,7 +43,7 @@ export function localHost(
   // Asking the login shell takes a while, so it waits until something is really going to run.
   const environment = async (): Promise<Environment> => {
     resolved ??= childEnvironment();
-    return { ...(await resolved), LOOPX_WORKSPACE: root, LOOPX_AGENT_ID: "probe" };
+    return { ...(await resolved), LOOPX_WORKSPACE: root, LOOPX_AGENT_ID: PROBE_AGENT_ID };
   };
   const run: Host["runCommand"] = async (command, options) => {
     const folder = folderOf(root, options.workingTree);
@@ -90,8 +91,8 @@ async function runCommand(
   { limitMs, signal, env: extra }: CommandOptions,
 ): Promise<Observation> {
   const digest = createHash("sha256");
-  const stdout = new Tail(HELD_OUTPUT_CHARS);
-  const output = new Tail(HELD_OUTPUT_CHARS);
+  const stdout = new Tail(WATCHED_STDOUT_CHARS + SECRET_CHARS);
+  const output = new Tail(MAX_OUTPUT_CHARS + SECRET_CHARS);
   const exit = await runGuarded({
     ...{ command, args: [], shell: true, cwd, env: { ...env, ...extra }, limitMs, signal },
     onStdout(chunk) {
@@ -105,12 +106,12 @@ async function runCommand(
   if (problem) output.push(`\n${problem}`);
   return {
     exitCode: problem ? null : exit.exitCode,
-    stdout: storable(stdout),
+    stdout: readable(stdout).slice(-WATCHED_STDOUT_CHARS),
     digest: digest.digest("hex").slice(0, 16),
-    output: storable(output).trim(),
+    output: readable(output).slice(-MAX_OUTPUT_CHARS).trim(),
   };
 }
 
-function storable({ text }: Tail): string {
-  return maskSecrets(stripVTControlCharacters(text)).slice(-MAX_OUTPUT_CHARS);
+function readable({ text }: Tail): string {
+  return maskSecrets(stripVTControlCharacters(text));
 }

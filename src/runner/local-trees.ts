@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { checkpoint } from "../git/checkpoint";
-import { catchUpWith, mergeInto, recoverFromMerge, stillMarked } from "../git/merge";
+import { discardSince } from "../git/discard";
+import { catchUpWith, conflictsIn, mergeInto, recoverFromMerge, stillMarked } from "../git/merge";
 import { Repository } from "../git/repository";
 import { Worktree } from "../git/worktree";
 import type { Environment } from "../harness/harness";
@@ -17,7 +18,7 @@ import { Refusal } from "../kernel/refusal";
 import type { SeenChanges } from "../kernel/rules/changes";
 import { raiseAlert } from "../kernel/rules/effects";
 import type { MergeResult } from "../kernel/rules/merges";
-import { homeOf } from "../kernel/rules/working-trees";
+import { homeOf, workingTreeOf } from "../kernel/rules/working-trees";
 import { getGoal, LOOPX } from "../kernel/state";
 import { clipStart, oneLine } from "../kernel/text";
 import { pointerIn, worktreesOf, worktreeTop } from "../machine/checkout";
@@ -119,7 +120,9 @@ export class LocalTrees implements Trees {
     const own = await this.worktree(todo.worktree ?? home.branch);
     for (const branch of new Set([home.branch, own.branch]))
       await this.prepare(goal.id, branch, signal);
-    const marked = await stillMarked(await own.open(), todo.conflicts ?? []);
+    const repository = await own.open();
+    const conflicts = [...(todo.conflicts ?? []), ...(await conflictsIn(repository))];
+    const marked = await stillMarked(repository, conflicts);
     if (marked.length > 0) return { kind: "unresolved", files: marked };
     const message = commitMessage(todo);
     const commit = await own.commitAll(message);
@@ -137,6 +140,12 @@ export class LocalTrees implements Trees {
     const files = await catchUpWith(own, await home.tip());
     const verdict = merge.kind === "refused" && merge.verified.verdict;
     return verdict ? { kind: "check_failed", verdict } : { kind: "conflict", files };
+  }
+
+  async discard(todo: Todo): Promise<void> {
+    const { state } = this.workspace.context();
+    const { branch } = getGoal(state, todo.goalId);
+    if (branch) await discardSince(await this.worktree(workingTreeOf(state, todo)), branch.tip);
   }
 
   async remove(workingTree: WorkingTree): Promise<void> {

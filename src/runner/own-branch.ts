@@ -2,11 +2,12 @@ import { ensureBranch, startOfBranch } from "../git/branches";
 import type { Draft } from "../kernel/draft";
 import { type Actor, CHECKOUT } from "../kernel/model";
 import { addGoal } from "../kernel/operations";
-import { giveBranch } from "../kernel/operations/branch";
+import { type BranchStart, giveBranch } from "../kernel/operations/branch";
 import { goalFor, type Receipt } from "../kernel/operations/operation";
 import { Refusal } from "../kernel/refusal";
 import { startProbe } from "../kernel/rules/effects";
 import { goalsToAsk } from "../kernel/rules/should-run";
+import { homeOf } from "../kernel/rules/working-trees";
 import { getGoal, LOOPX } from "../kernel/state";
 import { prepare } from "./checks";
 import type { LocalHost } from "./local-host";
@@ -71,25 +72,39 @@ export async function branchForParallel(
   }
 }
 
-async function moveToBranch(
+function moveToBranch(
   host: LocalHost,
   findGoal: (draft: Draft) => string,
+  request: Request,
+): Promise<BranchReceipt> {
+  const rule = (draft: Draft, start: BranchStart): string => {
+    const goalId = findGoal(draft);
+    giveBranch(draft, getGoal(draft.state, goalId), start);
+    return goalId;
+  };
+  return commitWithBranch(host, rule, request);
+}
+
+/** Commits a rule that gives a goal its branch and names that goal, then makes its worktree. */
+export async function commitWithBranch(
+  host: LocalHost,
+  rule: (draft: Draft, start: BranchStart) => string,
   { actor, from, signal }: Request,
 ): Promise<BranchReceipt> {
   const { store, trees, runner } = host;
   const checkout = await trees.open(CHECKOUT);
   const start = await startOfBranch(checkout, from);
   const subject = `set-up ${runner.id}`;
-  const { goalId, name } = await store.commit(actor, (draft) => {
-    const goal = getGoal(draft.state, findGoal(draft));
-    const branch = giveBranch(draft, goal, start);
-    startProbe(draft, subject, runner, goal.limits.checkMs, [branch.name]);
-    return { goalId: goal.id, name: branch.name };
+  const { goalId, name, maySetUp } = await store.commit(actor, (draft) => {
+    const goal = getGoal(draft.state, rule(draft, start));
+    startProbe(draft, subject, runner, goal.limits.checkMs, [homeOf(goal)]);
+    const maySetUp = goal.setupCommand === null || draft.machine.isAllowed(goal.setupCommand);
+    return { goalId: goal.id, name: homeOf(goal), maySetUp };
   });
   try {
     await ensureBranch(checkout, name, start.commit);
     // Made now, so that a set-up command fails while the owner is still there.
-    await prepare(host, { goalId, workingTree: name }, signal);
+    if (maySetUp) await prepare(host, { goalId, workingTree: name }, signal);
   } finally {
     await store.commit(LOOPX, (draft) => draft.emit({ type: "probe_ended", subject }));
   }

@@ -17,7 +17,7 @@ export const monitorCommands: CommandSpec[] = [
       "--cron <schedule>": { help: "or a cron schedule, in local time" },
       "--command <command>": { help: "what LoopX runs, at no token cost" },
       "--prompt <text>": { help: "or what a model judges, in a read-only turn under quota" },
-      "--when <trigger>": { help: "changed (default), fails, above:N or below:N" },
+      "--when <trigger>": { help: "changed (default), new, fails, above:N or below:N" },
       "--then <reaction>": {
         help: "notify (default), todo, replan, gate, gate:TODO or resume:TODO",
         type: "list",

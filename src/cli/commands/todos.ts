@@ -18,6 +18,7 @@ export const todoCommands: CommandSpec[] = [
     examples: [
       'todo add "Port the users route" --check "npm test"',
       'todo add "Update the docs" --after T1 --priority P3',
+      'todo add "Build a log parser" --check "npm test" --blocks T1',
     ],
     arguments: [{ key: "text", help: "one turn's worth of work" }],
     options: {
@@ -25,6 +26,10 @@ export const todoCommands: CommandSpec[] = [
       "--after <todo>": AFTER,
       "--check <command>": CHECK,
       "--scope <glob>": SCOPE,
+      "--blocks <todo>": { help: "a todo that must wait for this one", type: "ids" },
+      "--must-fail": { help: "it is done when its check fails, which reproduces a bug" },
+      "--action <command>": { help: "no agent's work: LoopX runs this once you approve" },
+      "--repeats": { help: "the action is owed again whenever the goal's branch has moved" },
     },
     run: (call) => call.perform("addTodo"),
   },

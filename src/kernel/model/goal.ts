@@ -20,6 +20,20 @@ export interface GoalSettings {
   readonly setupCommand: string | null;
   readonly webTools: boolean;
   readonly userMcp: boolean;
+  readonly metric?: Metric | null;
+  /** The file that the owner reads to sign the goal off. */
+  readonly document?: string | null;
+}
+
+/** A command that prints a number. It is an acceptance command too, which passes at the target. */
+export interface Metric {
+  readonly command: string;
+  readonly better: "lower" | "higher";
+  readonly target: number;
+  /** The first number that it printed. */
+  readonly baseline: number | null;
+  /** The number of the goal's branch as it is. Null until that has been measured. */
+  readonly best: number | null;
 }
 
 export interface Goal extends GoalSettings {
@@ -121,6 +135,10 @@ export interface CommandVerdict {
   readonly command: string;
   readonly passed: boolean;
   readonly output: string;
+  /** Why it passed or failed, where the exit code alone does not say. */
+  readonly remark?: string;
+  /** What a metric measured. */
+  readonly value?: number;
 }
 
 export interface ReplanCause {

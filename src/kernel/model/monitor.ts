@@ -18,14 +18,14 @@ export interface MonitorDefinition {
 
 export interface Monitor extends MonitorDefinition {
   readonly live: boolean;
-  /** A hash of the output, or whether the condition held, at the last good poll. */
+  /** Hashes of the output or its lines, or whether the condition held, at the last good poll. */
   readonly reading: string | null;
   readonly lastTrigger: string | null;
   readonly broken: string | null;
 }
 
 export type Trigger =
-  | { readonly kind: "changed" | "fails" }
+  | { readonly kind: "changed" | "fails" | "new" }
   | { readonly kind: "above" | "below"; readonly threshold: number };
 
 export type Reaction =

@@ -12,6 +12,12 @@ export interface TodoFields {
   readonly after: readonly string[];
   readonly check: string | null;
   readonly scope: readonly string[];
+  /** It is done when its check fails, as one that reproduces a bug does. */
+  readonly mustFail?: boolean;
+  /** A command that LoopX runs on the owner's approval, in place of a turn. */
+  readonly action?: string;
+  /** Whether the action is owed again whenever the goal's branch has moved. */
+  readonly repeats?: boolean;
 }
 
 export interface Todo extends TodoFields {

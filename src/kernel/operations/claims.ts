@@ -202,6 +202,10 @@ function refuseIfHeldBack({ state }: Draft, todo: Todo): void {
       gate_id: gate.id,
     });
   }
+  if (todo.action !== undefined) {
+    const next = "Its gate opens when its turn comes. The owner can cancel it instead.";
+    throw new Refusal("todo_not_runnable", `${todo.id} is done once its action has passed.`, next);
+  }
   const unmet = dependenciesOf(state, todo.after).find(({ status }) => status !== "done");
   if (!unmet) return;
   throw new Refusal(

@@ -42,6 +42,15 @@ export const glob = text.check(
   ),
 );
 
+/** One file, as a path from the project's root. */
+export const file = text.check(
+  z.overwrite((value) => value.replaceAll("\\", "/").replace(/^(\.\/+)+/, "")),
+  z.refine(
+    (value) => !/^([/~!-]|[a-z]:|\.?$)|(^|\/)\.\.(\/|$)|\/$|[*?\n]/i.test(value),
+    'must be a file inside the project, such as "docs/report.md"',
+  ),
+);
+
 export const id = text.check(z.toUpperCase());
 
 export const newGoalId = string.check(z.refine(isName, NAME_RULE));

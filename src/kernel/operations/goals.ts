@@ -15,6 +15,7 @@ const aims = {
   accept_commands: field.list(field.command),
   scope: field.list(field.glob),
   protect: field.list(field.glob),
+  document: z.nullish(field.file),
 };
 
 const means = {
@@ -105,17 +106,19 @@ export const editGoal = operation({
 function changesTo(current: GoalSettings, input: EditInput): Partial<GoalSettings> {
   const kept = (hasCommand: boolean): Criterion[] =>
     current.criteria.filter(({ command }) => (command !== null) === hasCommand);
+  const measured = current.metric ? [current.metric.command] : [];
   const wanted = given({
     objective: input.objective,
     constraints: input.constraints,
     criteria:
       (input.accept ?? input.accept_commands) &&
-      criteriaOf(
-        input.accept ?? kept(false).map(({ text }) => text),
-        input.accept_commands ?? kept(true).map(({ text }) => text),
-      ),
+      criteriaOf(input.accept ?? kept(false).map(({ text }) => text), [
+        ...measured,
+        ...(input.accept_commands ?? kept(true).map(({ text }) => text)),
+      ]),
     scope: input.scope,
     protect: input.protect,
+    document: input.document,
     harnesses: input.harnesses,
     agentCommand: input.agent_command,
     setupCommand: input.setup_command,
@@ -161,7 +164,7 @@ function allowCommands(draft: Draft, input: EditInput): void {
 
 const FILLER_WORDS = new Set(["a", "an", "the", "to", "of", "in", "for", "and", "s"]);
 
-function freshGoalId(state: State, objective: string): string {
+export function freshGoalId(state: State, objective: string): string {
   const words = objective.toLowerCase().match(/[a-z0-9]+/g) ?? [];
   const telling = words.filter((word) => !FILLER_WORDS.has(word)).slice(0, 3);
   const base = telling.join("-").slice(0, 32) || "goal";

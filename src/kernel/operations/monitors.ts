@@ -11,7 +11,7 @@ import { goalFor, invalid, operation, requireOwner, unclosedTodo } from "./opera
 import { beginPlanning, requireAgentMayChange } from "./planning";
 
 function parseTrigger(text: string): Trigger | null {
-  if (text === "changed" || text === "fails") return { kind: text };
+  if (text === "changed" || text === "fails" || text === "new") return { kind: text };
   const [, kind, threshold] = /^(above|below):\s*(-?\d*\.?\d+)%?$/.exec(text) ?? [];
   return kind === "above" || kind === "below" ? { kind, threshold: Number(threshold) } : null;
 }
@@ -34,7 +34,7 @@ const addInput = z.strictObject({
   cron: z.optional(field.text),
   command: z.optional(field.command),
   prompt: z.optional(field.text),
-  when: z.optional(field.parsed(parseTrigger, "must be changed, fails, above:N or below:N")),
+  when: z.optional(field.parsed(parseTrigger, "must be changed, new, fails, above:N or below:N")),
   reactions: field.list(
     field.parsed(parseReaction, "must be notify, todo, replan, gate, gate:TODO or resume:TODO"),
   ),

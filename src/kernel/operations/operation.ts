@@ -55,12 +55,14 @@ const NO_MESSAGE = "has the wrong shape";
 export function validate<Schema extends z.ZodMiniType>(
   schema: Schema,
   raw: unknown,
-  refuse = invalid,
+  refuse: (message: string, path: readonly PropertyKey[]) => Refusal = invalid,
 ): z.output<Schema> {
   const result = schema.safeParse(raw, { reportInput: true, error: () => NO_MESSAGE });
   if (result.success) return result.data;
   const [issue] = result.error.issues;
-  throw refuse(issue ? describeIssue(issue) : "The input has the wrong shape.");
+  if (!issue) throw refuse("The input has the wrong shape.", []);
+  const unknown = issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
+  throw refuse(describeIssue(issue), [...issue.path, ...unknown]);
 }
 
 function describeIssue(issue: z.core.$ZodIssue): string {

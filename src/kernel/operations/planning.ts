@@ -7,7 +7,7 @@ import { dependenciesOf, gateOn } from "../rules/standing";
 import { getGoal, getTodo, getTodoOf, ofGoal, turnOn } from "../state";
 import * as field from "./fields";
 import { refuseIfDone } from "./goals";
-import { requireOwner } from "./operation";
+import { given, requireOwner } from "./operation";
 
 // The changes to a plan that both the todo operations and a replan make.
 
@@ -39,7 +39,11 @@ export function beginPlanning(draft: Draft, goalId: string): void {
   draft.markOwnTurns(goalId, "replanned");
 }
 
-export function addTodoTo(draft: Draft, goal: Goal, input: NewTodo): string {
+export function addTodoTo(
+  draft: Draft,
+  goal: Goal,
+  input: NewTodo & Pick<TodoFields, "mustFail" | "action" | "repeats">,
+): string {
   refuseIfFull(draft.state, goal);
   const fields: TodoFields = {
     text: input.text,
@@ -47,6 +51,7 @@ export function addTodoTo(draft: Draft, goal: Goal, input: NewTodo): string {
     after: knownTodos(draft.state, goal, input.after ?? []),
     check: input.check ?? null,
     scope: input.scope ?? [],
+    ...given({ mustFail: input.mustFail, action: input.action, repeats: input.repeats }),
   };
   const todoId = draft.nextId("T");
   draft.emit({ type: "todo_added", todoId, goalId: goal.id, addedBy: draft.actorName, fields });
@@ -95,6 +100,7 @@ export function requireAgentMayChange(draft: Draft, todo: Todo): void {
   if (draft.actor.kind !== "agent") return;
   const turn = turnOn(draft.state, todo.id);
   if (todo.claimedBy && !(turn && draft.ownTurns().includes(turn))) throw alreadyClaimed(todo);
+  if (todo.action !== undefined) requireOwner(draft.actor, `change ${todo.id}, which is an action`);
   if (todo.status === "blocked" || todo.deferral?.until === "owner") {
     requireOwner(draft.actor, `change ${todo.id} while it is ${todo.status}`);
   }
@@ -136,6 +142,7 @@ export function replaceTodo(
       after: [...inherited, ...(input.after ?? []), ...(verifies ? successors : [])],
       check: input.check ?? (verifies ? (todo.check ?? undefined) : undefined),
       scope: input.scope ?? [...todo.scope],
+      mustFail: verifies && (input.check ?? todo.check) === todo.check ? todo.mustFail : undefined,
     };
     successors.push(addTodoTo(draft, getGoal(state, todo.goalId), fields));
   }

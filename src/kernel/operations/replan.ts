@@ -70,8 +70,10 @@ export const replan = operation({
   input: replanInput,
   rule(draft, input) {
     const { reason, add = [], replace = [], retire = [], keep = [] } = input;
-    const goal = goalFor(draft, input.goal_id, retire[0] ?? keep[0] ?? replace[0]?.todo_id);
-    for (const id of keep) unclosedTodo(draft, goal.id, id);
+    // A live monitor is a plan too, and may be all that is left of one.
+    const kept = keep.filter((id) => !draft.state.monitors.get(id)?.live);
+    const goal = goalFor(draft, input.goal_id, retire[0] ?? kept[0] ?? replace[0]?.todo_id);
+    for (const id of kept) unclosedTodo(draft, goal.id, id);
     refuseNoop(goal, input);
     beginPlanning(draft, goal.id);
     proposeCriteria(draft, getGoal(draft.state, goal.id), input);
@@ -109,7 +111,7 @@ function refuseNoop(goal: Goal, { add, replace, retire, keep }: ReplanInput): vo
     "replan_noop",
     "That replan changes nothing.",
     goal.replanCauses.length > 0
-      ? "Add, replace or retire a todo, name the todos to keep, or open a gate."
+      ? "Add, replace or retire a todo, name the todos or monitors to keep, or open a gate."
       : "Add, replace or retire a todo, or open a gate.",
   );
 }

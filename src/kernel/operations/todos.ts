@@ -1,9 +1,10 @@
 import * as z from "zod/mini";
 import type { Draft } from "../draft";
-import type { Deferral, Todo } from "../model";
+import type { Deferral, Goal, Todo } from "../model";
 import { Refusal } from "../refusal";
 import { clearStall } from "../rules/effects";
 import { getGoal, getTodo } from "../state";
+import { listSome } from "../text";
 import * as field from "./fields";
 import { writeNote } from "./notes";
 import { given, goalFor, invalid, operation, requireOwner, unclosedTodo } from "./operation";
@@ -18,19 +19,46 @@ import {
   requireNoWiderScope,
   retireTodo,
 } from "./planning";
+import { makeWait } from "./waiting";
+
+const addInput = z.strictObject({
+  goal_id: field.goalId,
+  ...newTodoFields,
+  blocks: field.list(field.id),
+  must_fail: field.flag,
+  action: z.optional(field.command),
+  repeats: field.flag,
+});
 
 export const addTodo = operation({
-  input: z.strictObject({ goal_id: field.goalId, ...newTodoFields }),
+  input: addInput,
   rule(draft, input) {
-    const goal = goalFor(draft, input.goal_id, input.after?.[0]);
+    const { blocks = [], must_fail: mustFail } = input;
+    const goal = goalFor(draft, input.goal_id, input.after?.[0] ?? blocks[0]);
+    refuseMismatch(draft, goal, input);
     beginPlanning(draft, goal.id);
     draft.allowIfOwner(input.check);
-    const todoId = addTodoTo(draft, goal, input);
+    const todoId = addTodoTo(draft, goal, { ...input, mustFail });
+    makeWait(draft, blocks, todoId);
     const waits = input.check !== undefined && !draft.machine.isAllowed(input.check);
-    const message = `Added ${todoId}.${waits ? " Its check runs once the owner allows it." : ""}`;
+    const message = [
+      `Added ${todoId}.`,
+      ...(waits ? ["Its check runs once the owner allows it."] : []),
+      ...(blocks.length > 0 ? [`${listSome(blocks)} will go on once it is done.`] : []),
+    ].join(" ");
     return { message, todo_id: todoId, goal_id: goal.id };
   },
 });
+
+function refuseMismatch({ actor }: Draft, goal: Goal, input: z.output<typeof addInput>): void {
+  const { check, must_fail, action, repeats } = input;
+  if (must_fail && check === undefined) throw invalid("A todo that must fail needs a check.");
+  if (action !== undefined) requireOwner(actor, "add a todo that is an action");
+  if (action !== undefined && check !== undefined)
+    throw invalid("An action is done when it passes, so it has no check.");
+  if (repeats && (action === undefined || !goal.branch))
+    throw invalid("Only an action repeats, and only in a goal that has its own branch.");
+}
 
 const updateInput = z.strictObject({
   goal_id: field.goalId,

@@ -9,8 +9,10 @@ import {
   type Goal,
   type Runner,
 } from "../model";
-import { getGoal, ofGoal } from "../state";
+import { getGoal, getTodo, isClosed, ofGoal } from "../state";
 import { clipStart } from "../text";
+import { describeGain } from "../views/metric";
+import { finishActionTodos, isDelivered } from "./action-todos";
 import { addEvidence, clearStall, evidenceOf, openGate, startProbe } from "./effects";
 import { holderOf } from "./working-trees";
 
@@ -62,7 +64,7 @@ function obstacleTo({ machine }: Context, gate: ActionGate, { branch }: Goal): s
 export function finishAction(draft: Draft, gate: ActionGate, verdict: CommandVerdict | null): void {
   draft.emit({ type: "probe_ended", subject: gate.id });
   if (!verdict) return;
-  addEvidence(
+  const evidence = addEvidence(
     draft,
     { goalId: gate.goalId, ...evidenceOf(`Action ${gate.id}`, verdict) },
     { news: true },
@@ -73,7 +75,15 @@ export function finishAction(draft: Draft, gate: ActionGate, verdict: CommandVer
     return;
   }
   endAction(draft, gate);
-  for (const todoId of gate.blocks) clearStall(draft, todoId);
+  finishActionTodos(draft, gate, evidence);
+  const { workingTree } = gate.action;
+  for (const todoId of gate.blocks) {
+    clearStall(draft, todoId);
+    const todo = getTodo(draft.state, todoId);
+    // They go on where it ran, also among parallel turns, since it may have left files for them.
+    if (workingTree !== CHECKOUT && !isClosed(todo) && !todo.worktree)
+      draft.emit({ type: "todo_worktree_set", todoId, worktree: workingTree });
+  }
 }
 
 export function reviewCutOffActions(draft: Draft, goal: Goal): void {
@@ -102,7 +112,8 @@ export function offerMerge(draft: Draft, goal: Goal): void {
   const shown = mergeGateOf(draft, goal);
   if (shown && shown.diff?.after !== branch.tip)
     draft.emit({ type: "gate_withdrawn", gateId: shown.id });
-  if (goal.status === "done" && branch.tip !== branch.decided) openMergeGate(draft, goal, branch);
+  const isUndecided = goal.status === "done" && branch.tip !== branch.decided;
+  if (isUndecided && !isDelivered(draft.state, goal)) openMergeGate(draft, goal, branch);
 }
 
 export function openMergeGate(
@@ -116,6 +127,7 @@ export function openMergeGate(
       goalId: goal.id,
       kind: "merge",
       question: `Merge ${name} into ${base}?`,
+      details: goal.metric ? [describeGain(goal.metric)] : [],
       // By commit and not by name, so that what is merged is what was shown.
       action: { command: `git merge --no-edit -m "Merge ${name}" ${tip}`, workingTree: CHECKOUT },
       diff: { before: start, after: tip },

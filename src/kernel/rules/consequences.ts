@@ -2,12 +2,14 @@ import type { Draft } from "../draft";
 import type { Gate, Goal, Streaks, Todo, Turn } from "../model";
 import { getGoal, getTodo, isClosed, liveMonitors, ofGoal, todoIdOf, turnOn } from "../state";
 import { count, oneLine } from "../text";
+import { offerActions } from "./action-todos";
 import { offerMerge, reviewCutOffActions } from "./actions";
 import { openGate, outdateAcceptance } from "./effects";
+import { continueExperiments } from "./metric";
 import { acceptanceCommands, hasRunOut } from "./probes";
 import { closeIfUnchecked, settleTurn } from "./settle";
 import { isReminder } from "./should-run";
-import { gateOn, gateOnGoal } from "./standing";
+import { dependenciesOf, gateOn, gateOnGoal } from "./standing";
 
 /**
  * Runs at the end of every commit and adds whatever now follows from the state: closing what is
@@ -25,6 +27,8 @@ const STEPS: ((draft: Draft, goal: Goal) => void)[] = [
   endSpentMonitors,
   reviewCutOffActions,
   withdrawMootQuestions,
+  continueExperiments,
+  offerActions,
   reviewPlan,
   askToAllowCommands,
   tripBreaker,
@@ -53,7 +57,9 @@ function endFinishedTurns(draft: Draft, goal: Goal): void {
       turn.marks.includes("asked") && (gateOn(state, todo) ?? gateOnGoal(state, goal.id));
     const awaitsOwner = todo.completion && !machine.isAllowed(todo.check ?? "");
     const leftIt = turn.marks.some((mark) => mark === "handed_off" || mark === "check_failed");
-    if (todo.status !== "open" || todo.toMerge || asked || awaitsOwner || leftIt) {
+    const waits =
+      turn.marks.includes("replanned") && !dependenciesOf(state, todo.after).every(isClosed);
+    if (todo.status !== "open" || todo.toMerge || asked || awaitsOwner || leftIt || waits) {
       settleTurn(draft, turn.id, { ending: "exited" });
     }
   }
@@ -146,7 +152,15 @@ function askToAllowCommands(draft: Draft, goal: Goal): void {
   }
   for (const [command, use] of uses) {
     const question = `May LoopX run \`${oneLine(command, 120)}\` as ${use}?`;
-    openGate(draft, { goalId: goal.id, kind: "command", question, commands: [command] });
+    // No turn has a worktree without it.
+    const blocksGoal = goal.branch !== undefined && command === goal.setupCommand;
+    openGate(draft, {
+      goalId: goal.id,
+      kind: "command",
+      question,
+      commands: [command],
+      blocksGoal,
+    });
   }
 }
 
@@ -196,7 +210,8 @@ function finishGoal(draft: Draft, goal: Goal): void {
   if (signoff && !current) draft.emit({ type: "gate_withdrawn", gateId: signoff.id });
   if (goal.status !== "active" || current) return;
   if (asks) {
-    const question = `Every todo is closed. Is "${oneLine(goal.objective, 120)}" done?`;
+    const watched = ofGoal(state.todos, goal.id).length === 0;
+    const question = `${watched ? "The watch is over" : "Every todo is closed"}. Is "${oneLine(goal.objective, 120)}" done?`;
     openGate(draft, { goalId: goal.id, kind: "signoff", question, details: toSignOff });
   } else if (ready && !needsSignoff) {
     markDone(draft, goal);

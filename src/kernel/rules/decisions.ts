@@ -94,6 +94,9 @@ function dropCommand(draft: Draft, gate: Gate, goal: Goal): void {
   if (dropped(goal.setupCommand)) {
     draft.emit({ type: "goal_edited", goalId: goal.id, changes: { setupCommand: null } });
   }
+  if (goal.metric && dropped(goal.metric.command)) {
+    draft.emit({ type: "goal_edited", goalId: goal.id, changes: { metric: null } });
+  }
   const criteria = goal.criteria.filter(({ command }) => !dropped(command));
   if (criteria.length === goal.criteria.length && !dropped(goal.agentCommand)) return;
   const agentCommand = dropped(goal.agentCommand) ? null : goal.agentCommand;

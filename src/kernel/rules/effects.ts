@@ -108,9 +108,9 @@ export function startProbe(
 
 export function evidenceOf(
   label: string,
-  { command, passed, output }: CommandVerdict,
+  { command, passed, output, remark }: CommandVerdict,
 ): { kind: "verified"; by: string; text: string; output: string } {
-  const text = `${label} ${passed ? "passed" : "failed"}: ${oneLine(command, 300)}`;
+  const text = `${label} ${passed ? "passed" : "failed"}: ${oneLine(command, 300)}${remark ? ` (${remark})` : ""}`;
   return { kind: "verified", by: "loopx", text, output };
 }
 

@@ -1,8 +1,9 @@
 import type { Draft } from "../draft";
 import type { Evidence, Monitor, Reaction } from "../model";
 import { getGoal, getMonitor, getTodo, isClosed, ofGoal } from "../state";
-import { oneLine } from "../text";
+import { count, oneLine } from "../text";
 import { addEvidence, openGate, outdateAcceptance, oweReplan, raiseAlert } from "./effects";
+import { newLinesIn } from "./new-lines";
 import type { Poll } from "./schedule";
 import { dependenciesOf } from "./standing";
 
@@ -20,7 +21,13 @@ export interface Observation {
 
 type Reading =
   | { readonly problem: string }
-  | { readonly reading: string; readonly fires: boolean; readonly summary: string };
+  | {
+      readonly reading: string;
+      readonly fires: boolean;
+      readonly summary: string;
+      /** The part of the output that is evidence, if not all of it is. */
+      readonly news?: string;
+    };
 
 /** Emits nothing for a poll that changes nothing, which keeps it out of the journal. */
 export function observe(draft: Draft, monitorId: string, seen: Observation): Poll["result"] {
@@ -39,14 +46,19 @@ export function observe(draft: Draft, monitorId: string, seen: Observation): Pol
   draft.emit({ type: "monitor_read", monitorId, reading: result.reading });
   if (changed && result.fires) {
     const text = `${titleOf(monitor)}: ${result.summary}`;
-    const fields = { goalId: monitor.goalId, text, output: seen.output, by: "loopx" };
+    const fields = {
+      goalId: monitor.goalId,
+      text,
+      output: result.news ?? seen.output,
+      by: "loopx",
+    };
     trigger(draft, monitor, addEvidence(draft, { ...fields, kind: "verified" }, { news: true }));
   }
   return "changed";
 }
 
 /** The shell's codes for a command that it could not run at all; 9009 is cmd.exe's. */
-const NOT_RUN = [126, 127, 9009];
+export const NOT_RUN = [126, 127, 9009];
 
 function read({ when, reading: previous }: Monitor, seen: Observation): Reading {
   const { exitCode, stdout, output } = seen;
@@ -61,6 +73,12 @@ function read({ when, reading: previous }: Monitor, seen: Observation): Reading 
     };
   }
   if (exitCode !== 0) return { problem: `exit code ${exitCode}. ${said}`.trim() };
+  if (when.kind === "new") {
+    const { lines, reading } = newLinesIn(stdout, previous);
+    const more = lines.length > 1 ? ` (and ${count(lines.length - 1, "more line")})` : "";
+    const summary = oneLine(lines[0] ?? "") + more;
+    return { reading, fires: lines.length > 0, summary, news: lines.join("\n") };
+  }
   if (!("threshold" in when)) {
     const summary = `the output changed to "${oneLine(stdout, 120)}".`;
     return { reading: seen.digest, fires: previous !== null, summary };

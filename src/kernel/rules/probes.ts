@@ -90,9 +90,9 @@ export function acceptanceCommands(goal: Goal): string[] {
 /** Acceptance runs at the start, to show what already fails, and whenever the plan runs out. */
 export function isAcceptanceDue({ state, machine }: Context, goal: Goal): boolean {
   const commands = acceptanceCommands(goal);
-  if (commands.length === 0 || !commands.every((command) => machine.isAllowed(command))) {
-    return false;
-  }
+  const needed = goal.branch && goal.setupCommand ? [goal.setupCommand, ...commands] : commands;
+  if (commands.length === 0 || !needed.every((command) => machine.isAllowed(command))) return false;
+  if (goal.metric?.best === null) return true;
   return goal.acceptance === null || (!goal.acceptance.final && hasRunOut(state, goal));
 }
 

@@ -48,6 +48,10 @@ export function recordRevert(draft: Draft, turn: TurnView, note: string | undefi
     if (change?.turnId === turnId) draft.emit({ type: "gate_withdrawn", gateId: id });
   }
   outdateAcceptance(draft, goalId);
+  const { metric } = getGoal(draft.state, goalId);
+  // The best number may have been that turn's, so it is measured again.
+  if (metric)
+    draft.emit({ type: "goal_edited", goalId, changes: { metric: { ...metric, best: null } } });
   const todo = todoId === null ? null : getTodo(draft.state, todoId);
   if (todo?.status === "done") {
     beginPlanning(draft, goalId);

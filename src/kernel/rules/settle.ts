@@ -5,6 +5,8 @@ import { type Outcome, PROGRESS, type Todo, type Turn, type TurnResult } from ".
 import { getGoal, getMonitor, getTodo, getTurn, isClosed, todoIdOf } from "../state";
 import { listSome, oneLine } from "../text";
 import { acceptTodo, addEvidence, outdateAcceptance, raiseAlert, recordReplan } from "./effects";
+import { protectReproduction } from "./judging";
+import { isExperiment } from "./metric";
 import { nextOccurrence } from "./schedule";
 import { isOnHold, workingTreeOf } from "./working-trees";
 
@@ -62,6 +64,13 @@ export function settleTurn(draft: Draft, turnId: string, given: TurnReport): Tur
   const neverRan = ["logged_out", "unprepared"].includes(report.ending) && !result.tokens;
   const spent = isProgress(result.outcome) ? "slot" : neverRan ? "nothing" : "turn";
   draft.emit({ type: "turn_settled", turnId, result, spent });
+  protectReproduction(draft, turn, result);
+  if (
+    todo &&
+    result.outcome === "check_failed" &&
+    isExperiment(getGoal(draft.state, turn.goalId), todo)
+  )
+    draft.emit({ type: "turn_reverted", goalId: turn.goalId, turnId });
   if (todo?.toMerge) draft.emit({ type: "todo_released", todoId: todo.id });
   else if (todo && !isClosed(todo)) leaveUnfinished(draft, turn, todo, result, report);
   if (isCounted(turn, report)) countStreaks(draft, turn, result);

@@ -23,6 +23,8 @@ export type Standing =
 
 const CLOSED: Standing = { kind: "closed" };
 const RUNNABLE: Standing = { kind: "runnable" };
+/** Of an action that nothing else holds back, until its gate opens. */
+export const AWAITS_ACTION: Standing = { kind: "dependent", why: "waits for the rest of the plan" };
 
 /** With no agent named, a reserved todo counts as runnable: its receiver can run it. */
 export function standingOf(context: Context, todo: Todo, agentId: string | null): Standing {
@@ -32,6 +34,8 @@ export function standingOf(context: Context, todo: Todo, agentId: string | null)
     gated(context.state, todo) ??
     setAside(context, todo) ??
     dependent(context.state, todo) ??
+    (todo.action === undefined ? undefined : AWAITS_ACTION) ??
+    unmeasured(context, todo) ??
     stalled(context.state, todo) ??
     reserved(context, todo, agentId) ??
     RUNNABLE
@@ -116,6 +120,17 @@ function dependent(state: State, todo: Todo): Standing | undefined {
   return cancelled
     ? { kind: "stalled", why: `depends on ${cancelled.id}, which was cancelled` }
     : { kind: "dependent", why: `waits for ${listSome(unmet.map(({ id }) => id))}` };
+}
+
+/** An experiment has to have a number to beat. */
+function unmeasured({ state, machine }: Context, todo: Todo): Standing | undefined {
+  if (todo.check === null) return undefined;
+  const { metric, criteria, setupCommand } = getGoal(state, todo.goalId);
+  if (metric?.best !== null || metric.command !== todo.check) return undefined;
+  const commands = [setupCommand, ...criteria.map(({ command }) => command)];
+  return commands.every((command) => command === null || machine.isAllowed(command))
+    ? { kind: "verifying", why: "waits for the baseline to be measured" }
+    : { kind: "with_owner", why: "waits for the owner to allow the goal's commands" };
 }
 
 function stalled(state: State, todo: Todo): Standing | undefined {

@@ -2,6 +2,7 @@ import type { Draft } from "../draft";
 import { CHECKOUT, type CommandVerdict, type Goal, type Runner } from "../model";
 import { getGoal, getTodo, ofGoal, turnOn } from "../state";
 import { acceptTodo, addEvidence, evidenceOf, refute, startProbe } from "./effects";
+import { isExperiment, recordBaseline, recordExperiment } from "./metric";
 import {
   acceptanceCommands,
   acceptanceSubject,
@@ -41,11 +42,15 @@ export function finishCheck(
   const about = { goalId: todo.goalId, todoId, tree };
   addEvidence(draft, { ...about, ...todo.completion, kind: "claimed" });
   const evidence = addEvidence(draft, { ...about, ...evidenceOf("Check", verdict) });
+  recordExperiment(draft, todo, verdict);
   if (verdict.passed) {
     acceptTodo(draft, todo, evidence);
     return;
   }
-  refute(draft, todoId, todo.completion.by, `${evidence.text}\n${verdict.output}`);
+  const undone = isExperiment(getGoal(draft.state, todo.goalId), todo)
+    ? ". Its changes were reverted."
+    : "";
+  refute(draft, todoId, todo.completion.by, `${evidence.text}${undone}\n${verdict.output}`);
   const turn = turnOn(draft.state, todoId);
   if (turn) draft.mark(turn.id, "check_failed");
 }
@@ -91,6 +96,7 @@ export function finishAcceptance(
   const final = run.closedTodos !== null && run.closedTodos === closedTodosOf(draft, goal);
   const label = final ? "Acceptance" : "At the start, acceptance";
   for (const result of results) addEvidence(draft, { goalId, tree, ...evidenceOf(label, result) });
+  recordBaseline(draft, goalId, results);
 
   const passed = results.filter((result) => result.passed).length;
   const todoCount = goal.acceptance?.todoCount ?? 0;

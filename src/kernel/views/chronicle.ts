@@ -33,6 +33,12 @@ export interface TodoPast {
 
 export type Sample = readonly [at: number, value: number];
 
+/** A number of the goal's metric, and whether the work that gave it was kept. */
+export interface Measurement {
+  readonly sample: Sample;
+  readonly kept: boolean;
+}
+
 /** The history, indexed by goal, todo and file. It takes in one event at a time, and only grows. */
 export class Chronicle {
   readonly history = new History();
@@ -41,6 +47,7 @@ export class Chronicle {
   private readonly happenings = new Map<string, Happening[]>();
   private readonly todos = new Map<string, TodoPast>();
   private readonly metrics = new Map<string, Map<string, Sample[]>>();
+  private readonly measurements = new Map<string, Measurement[]>();
   /** What has not ended yet, by what will end it. */
   private readonly lasting = new Map<string, Happening>();
   private unnamed = 0;
@@ -64,6 +71,10 @@ export class Chronicle {
   /** By acceptance command, the numbers that it has printed. */
   metricsOf(goalId: string): Map<string, Sample[]> {
     return entry(this.metrics, goalId, () => new Map());
+  }
+
+  measurementsOf(goalId: string): Measurement[] {
+    return entry(this.measurements, goalId, () => []);
   }
 
   /** `state` is as it was just before the event. */
@@ -141,6 +152,11 @@ export class Chronicle {
       const id = `E${state.counters.E}`;
       const { goalId } = getMonitor(state, event.monitorId);
       this.add(goalId, commit, { kind: "trigger", id, text: event.text, by: event.monitorId });
+    } else if (event.type === "metric_measured") {
+      this.measurementsOf(event.goalId).push({
+        sample: [commit.at, event.value],
+        kept: event.kept,
+      });
     } else if (event.type === "acceptance_checked") {
       for (const { command, output } of event.acceptance.results) {
         const value = numberIn(output);

@@ -18,6 +18,8 @@ export interface GateView {
   readonly action: string | null;
   /** The git trees that a change or merge gate is about. */
   readonly diff: Gate["diff"] | null;
+  /** The file to read before signing off. */
+  readonly document: string | null;
   readonly turn_id: string | null;
   readonly on_reject: string | null;
   readonly choice: string | null;
@@ -40,6 +42,7 @@ export function gateView(state: State, gate: Gate): GateView {
     commands: gate.commands,
     action: gate.action?.command ?? null,
     diff: gate.diff ?? null,
+    document: gate.kind === "signoff" ? (getGoal(state, gate.goalId).document ?? null) : null,
     turn_id: gate.change?.turnId ?? null,
     on_reject: `Rejecting ${rejectionPreview(state, gate)}`,
     choice: null,

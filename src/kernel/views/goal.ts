@@ -1,5 +1,5 @@
 import { formatDuration, isoTime } from "../duration";
-import type { Actor, Alert, Context, Goal } from "../model";
+import type { Actor, Alert, Context, Goal, Metric } from "../model";
 import { goalsToAsk } from "../rules/should-run";
 import { isClosed, liveMonitors, OWNER, ofGoal } from "../state";
 import { count } from "../text";
@@ -35,6 +35,8 @@ export interface GoalView {
   /** Null while the goal works in the owner's checkout. */
   readonly branch: { readonly name: string; readonly base: string; readonly folder: string } | null;
   readonly setup_command: string | null;
+  readonly metric: Metric | null;
+  readonly document: string | null;
   readonly harnesses: readonly string[];
   readonly agent_command: string | null;
   readonly web_tools: boolean;
@@ -74,6 +76,8 @@ export function goalView(context: Context, goal: Goal, actor: Actor = OWNER): Go
       ? { name: branch.name, base: branch.base, folder: machine.folderOf(branch.name) }
       : null,
     setup_command: goal.setupCommand,
+    metric: goal.metric ?? null,
+    document: goal.document ?? null,
     harnesses: goal.harnesses,
     agent_command: goal.agentCommand,
     web_tools: goal.webTools,

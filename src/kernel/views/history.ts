@@ -115,6 +115,8 @@ const DESCRIBERS: Describers = {
   monitor_added: ({ monitor }) => `Added monitor ${monitor.id}: ${monitor.name}`,
   monitor_ended: ({ monitorId, reason }) => `Monitor ${monitorId} ended: ${reason}`,
   turn_reverted: ({ turnId }) => `Reverted turn ${turnId}`,
+  metric_measured: ({ value, kept }) =>
+    `The metric measured ${value}${kept ? "" : ", which is no gain"}`,
   branch_set: ({ branch }) => `${branch.name} is at ${branch.tip.slice(0, 8)}`,
   command_allowed: ({ allowance: { kind, command } }) =>
     /^G\d+@/.test(command) ? null : `${kind === "revoked" ? "Revoked" : "Allowed"}: ${command}`,

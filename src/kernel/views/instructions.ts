@@ -47,6 +47,7 @@ export function instructionsFor(goal: Goal, subject: Subject, voice: Voice): str
     `- Only the owner can answer: ${how("gate_open", `gate open "one concrete question" --blocks ${id}`)}, blocking ${id}`,
     `- Unfinished: ${how("handoff", `handoff ${id} --to AGENT --note "done so far, and next"`)} to another agent, or ${how("todo_release", `todo release ${id} --note "…"`)} with a note`,
     `- Waiting on an outside system: never poll. ${how("monitor_add", `monitor add NAME --every 5m --command CMD --then resume:${id}`)} resumes ${id} for free`,
+    `- You lack a tool: ${how("todo_add", `todo add "Build …" --check CMD --blocks ${id}`)} with a check, blocking ${id}, then end your turn. ${id} resumes once that is verified`,
     `- A push or a pull request is needed: ${how("gate_open", 'gate open "why" --action CMD')} with the command as its action. LoopX runs it if the owner approves`,
     `- More work is needed: ${how("todo_add", 'todo add "…"')}. The plan is wrong: ${how("evidence_add", 'evidence add "…" --invalidates ID')}`,
     note,
@@ -57,7 +58,7 @@ const PLANNING: Record<ReplanTrigger, string> = {
   no_plan:
     "Add the todos, and propose acceptance commands that prove the objective. The owner reviews it all at once.",
   plan_invalidated:
-    "Add, replace or retire todos to fit what changed, or name those that still hold.",
+    "Add, replace or retire todos to fit what changed, or name the todos or monitors that still hold.",
   work_stalled:
     "Replace the stalled todo with a different approach or smaller steps, or retire it.",
   acceptance_failed: "Add todos that will make acceptance pass.",

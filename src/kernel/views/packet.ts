@@ -1,5 +1,7 @@
 import { MAX_PACKET_BYTES } from "../limits";
 import type { Actor, Attempt, Context, GateDecision, Goal, Note, Subject, Todo } from "../model";
+import { isExperiment } from "../rules/metric";
+import { MAX_NEWS_BYTES } from "../rules/new-lines";
 import { shouldRun } from "../rules/should-run";
 import { standingOf } from "../rules/standing";
 import {
@@ -13,6 +15,7 @@ import {
 } from "../state";
 import { byteLength, clip, clipStart, oneLine } from "../text";
 import { instructionsFor, type Voice } from "./instructions";
+import { describeMetric } from "./metric";
 
 interface Section {
   readonly title: string;
@@ -56,6 +59,7 @@ function withoutHeadings(text: string): string {
 function aimSections(goal: Goal): Section[] {
   const acceptance = goal.criteria.map(({ text, command }) => {
     if (command === null) return `- The owner signs off: ${text}`;
+    if (command === goal.metric?.command) return `- ${describeMetric(goal.metric)}`;
     const result = goal.acceptance?.results.find((each) => each.command === command);
     return `- \`${command}\` passes${result ? ` (last run: ${result.passed ? "passed" : "failed"})` : ""}`;
   });
@@ -73,7 +77,7 @@ function aimSections(goal: Goal): Section[] {
 }
 
 function subjectSections(context: Context, goal: Goal, subject: Subject | null): Section[] {
-  if (subject?.kind === "todo") return todoSections(getTodo(context.state, subject.todoId));
+  if (subject?.kind === "todo") return todoSections(goal, getTodo(context.state, subject.todoId));
   if (subject?.kind === "monitor") {
     const { id, name, prompt, lastTrigger } = getMonitor(context.state, subject.monitorId);
     return [
@@ -96,14 +100,24 @@ function subjectSections(context: Context, goal: Goal, subject: Subject | null):
   ];
 }
 
-function todoSections({ id, text, check, scope, handoff, lastAttempt }: Todo): Section[] {
+function checkLines(goal: Goal, todo: Todo): string[] {
+  if (todo.check === null) return [];
+  if (todo.mustFail) return [todo.check, "It has to fail: this todo only shows the problem."];
+  if (!isExperiment(goal, todo)) return [todo.check];
+  const rule =
+    "This is an experiment: LoopX keeps your changes only if the number beats the best so far. Your evidence becomes a note for later turns, so name the hypothesis in it.";
+  return [todo.check, rule];
+}
+
+function todoSections(goal: Goal, todo: Todo): Section[] {
+  const { id, text, scope, handoff, lastAttempt } = todo;
   const handoffLines = handoff && [
     `From ${handoff.from} to ${handoff.to}: ${handoff.note}`,
     ...(handoff.next ? [`Next: ${handoff.next}`] : []),
   ];
   return [
     { title: `Your todo: ${id}`, items: [text] },
-    { title: "Its check, which LoopX runs itself", items: check === null ? [] : [check] },
+    { title: "Its check, which LoopX runs itself", items: checkLines(goal, todo) },
     { title: "Its scope: change only these", items: scope.length > 0 ? [scope.join(", ")] : [] },
     { title: "Handoff", items: handoffLines ?? [] },
     { title: "Last attempt", items: lastAttempt ? attemptLines(lastAttempt) : [] },
@@ -127,7 +141,9 @@ function memorySections(context: Context, goal: Goal, todo: Todo | null): Sectio
   const notes = [...goal.notes, ...(todo?.notes ?? [])].reverse();
   const noteLine = ({ id, text }: Note): string => `- ${id}: ${text}`;
   const evidence = goal.recentEvidence.toReversed().map(({ id, kind, text, output }) => {
-    return `- ${id} (${kind}): ${text}${output ? `\n${quoted(clipStart(output, 600))}` : ""}`;
+    // A replan answers the evidence, so it has to see all of that.
+    const shown = output && quoted(clipStart(output, todo ? 600 : MAX_NEWS_BYTES));
+    return `- ${id} (${kind}): ${text}${shown ? `\n${shown}` : ""}`;
   });
   return [
     { title: "The owner's decisions", items: decisions.map(decisionLine) },

@@ -34,6 +34,10 @@ export interface TodoView {
   readonly reserved_for: string | null;
   readonly after: readonly string[];
   readonly check: string | null;
+  /** Whether it is done when that check fails. */
+  readonly must_fail: boolean;
+  /** What LoopX runs on the owner's approval, in place of a turn. */
+  readonly action: string | null;
   readonly scope: readonly string[];
   readonly successors: readonly string[];
   /** The branch that holds its unmerged work. */
@@ -91,6 +95,8 @@ export function todoView(context: Context, todo: Todo): TodoView {
     reserved_for: reserved,
     after: todo.after,
     check: todo.check,
+    must_fail: todo.mustFail ?? false,
+    action: todo.action ?? null,
     scope: todo.scope,
     successors: todo.successors ?? [],
     worktree: todo.worktree ?? null,

@@ -1,0 +1,81 @@
+import type { Draft } from "../draft";
+import type { Evidence, Gate, Goal, State, Todo } from "../model";
+import { getGoal, getTodo, isClosed, ofGoal } from "../state";
+import { oneLine } from "../text";
+import { finishTodo, openGate } from "./effects";
+import { AWAITS_ACTION, dependenciesOf, standingOf } from "./standing";
+import { homeOf } from "./working-trees";
+
+// A todo with an action is no work for an agent. When its turn comes it opens an action gate, and
+// it is done once that action has passed.
+
+export function offerActions(draft: Draft, goal: Goal): void {
+  const { state } = draft;
+  for (const { id, action } of ofGoal(state.todos, goal.id)) {
+    if (action === undefined) continue;
+    withdrawOutdated(draft, goal, getTodo(state, id));
+    if (!isNext(draft, goal, getTodo(state, id))) continue;
+    if (isOwedAgain(goal, getTodo(state, id)))
+      draft.emit({ type: "todo_status_set", todoId: id, status: "open" });
+    const todo = getTodo(state, id);
+    if (standingOf(draft, todo, null) !== AWAITS_ACTION) continue;
+    openGate(draft, {
+      goalId: goal.id,
+      kind: "action",
+      question: `${id}: ${oneLine(todo.text, 300)}`,
+      blocks: [id],
+      action: { command: action, workingTree: homeOf(goal) },
+      diff: goal.branch && { before: goal.branch.start, after: goal.branch.tip },
+    });
+  }
+}
+
+/** An approval binds to the diff that was shown. */
+function withdrawOutdated(draft: Draft, goal: Goal, todo: Todo): void {
+  for (const gate of ofGoal(draft.state.gates, goal.id)) {
+    const isOutdated = todo.status !== "open" || gate.diff?.after !== goal.branch?.tip;
+    if (isGateOf(todo, gate) && isOutdated) draft.emit({ type: "gate_withdrawn", gateId: gate.id });
+  }
+}
+
+/** One that repeats waits for the rest of the plan, so that one approval covers a round of work. */
+function isNext({ state }: Draft, goal: Goal, todo: Todo): boolean {
+  const isSettled = goal.plan === "approved" && goal.replanCauses.length === 0;
+  if (!isSettled || goal.status === "done") return false;
+  if (!todo.repeats) return true;
+  const work = ofGoal(state.todos, goal.id).filter(
+    ({ status, action }) => status === "open" && action === undefined,
+  );
+  return work.every((other) => waitsFor(state, other, todo));
+}
+
+function waitsFor(state: State, todo: Todo, awaited: Todo): boolean {
+  const reached = new Set([todo]);
+  for (const { after } of reached) {
+    for (const dependency of dependenciesOf(state, after))
+      if (!isClosed(dependency)) reached.add(dependency);
+  }
+  return reached.has(awaited);
+}
+
+function isOwedAgain({ branch }: Goal, { repeats, status, evidence }: Todo): boolean {
+  return repeats === true && status === "done" && !!branch && evidence?.tree !== branch.tip;
+}
+
+/** Whether an action, such as a push, takes the goal's branch to where it is wanted. */
+export function isDelivered({ todos }: State, goal: Goal): boolean {
+  return ofGoal(todos, goal.id).some(
+    (todo) => todo.repeats && todo.status === "done" && !isOwedAgain(goal, todo),
+  );
+}
+
+function isGateOf({ id, action }: Todo, gate: Gate): boolean {
+  return action !== undefined && gate.action?.command === action && gate.blocks.includes(id);
+}
+
+export function finishActionTodos(draft: Draft, gate: Gate, evidence: Evidence): void {
+  const tree = getGoal(draft.state, gate.goalId).branch?.tip ?? null;
+  for (const todo of gate.blocks.map((id) => getTodo(draft.state, id))) {
+    if (!isClosed(todo) && isGateOf(todo, gate)) finishTodo(draft, todo, { ...evidence, tree });
+  }
+}

@@ -1,0 +1,79 @@
+import type { Draft } from "../draft";
+import { MAX_NOTES } from "../limits";
+import type { CommandVerdict, Goal, Metric, Todo } from "../model";
+import { writeNote } from "../operations/notes";
+import { getGoal, isClosed, ofGoal } from "../state";
+import { clipStart, oneLine } from "../text";
+import { raiseAlert } from "./effects";
+
+// A goal's metric is a command that prints a number. A todo whose check is that command is an
+// experiment: its changes are kept if the number beats the best so far, and reverted if not.
+
+export function isExperiment({ metric }: Goal, { check }: Todo): boolean {
+  return check !== null && check === metric?.command;
+}
+
+export function improves({ better, best }: Metric, value: number): boolean {
+  return best !== null && (better === "lower" ? value < best : value > best);
+}
+
+export function reaches({ better, target }: Metric, value: number): boolean {
+  return better === "lower" ? value <= target : value >= target;
+}
+
+/** Acceptance measures the goal's branch as it is, which is the number to beat from then on. */
+export function recordBaseline(
+  draft: Draft,
+  goalId: string,
+  results: readonly CommandVerdict[],
+): void {
+  const { metric, status } = getGoal(draft.state, goalId);
+  const result = results.find(({ command }) => command === metric?.command);
+  if (!result) return;
+  if (result.value !== undefined) {
+    draft.emit({ type: "metric_measured", goalId, value: result.value, kept: true });
+  } else if (metric?.best === null && status === "active") {
+    // No experiment could be judged, so none is paid for.
+    draft.emit({ type: "goal_status_set", goalId, status: "paused" });
+    const problem = `There is no baseline, so the goal is paused. \`${oneLine(result.command)}\`: ${result.remark}.`;
+    const next = "Mend it, or change it with `loopx goal metric`, then resume the goal.";
+    const said = clipStart(result.output, 600);
+    raiseAlert(draft, goalId, "worktree", [problem, said, next].filter(Boolean).join("\n"));
+  }
+}
+
+/** The note outlives the changes, so that no later turn tries the same thing. */
+export function recordExperiment(draft: Draft, todo: Todo, verdict: CommandVerdict): void {
+  const goal = getGoal(draft.state, todo.goalId);
+  if (!isExperiment(goal, todo)) return;
+  const { value, passed: kept } = verdict;
+  const figures = `${value ?? "no number"} against ${goal.metric?.best ?? "no baseline"}`;
+  const tried = oneLine(todo.completion?.text ?? "", 400);
+  const hasRoom = goal.notes.filter(({ by }) => by === "owner").length < MAX_NOTES;
+  if (hasRoom)
+    writeNote(draft, goal.id, null, `${kept ? "Kept" : "Reverted"}, at ${figures}: ${tried}`);
+  if (value !== undefined) draft.emit({ type: "metric_measured", goalId: goal.id, value, kept });
+}
+
+/** Follows a kept experiment with another until the target is reached, with no planning turn. */
+export function continueExperiments(draft: Draft, goal: Goal): void {
+  const { metric } = goal;
+  if (!metric || metric.best === null || goal.status !== "active") return;
+  const todos = ofGoal(draft.state.todos, goal.id);
+  const experiments = todos.filter((todo) => isExperiment(goal, todo));
+  if (reaches(metric, metric.best)) {
+    for (const todo of experiments) {
+      if (isClosed(todo) || todo.claimedBy || todo.completion || todo.toMerge) continue;
+      const reason = "The metric has reached its target.";
+      draft.emit({ type: "todo_status_set", todoId: todo.id, status: "cancelled", reason });
+    }
+    return;
+  }
+  const last = experiments.at(-1);
+  if (last?.status !== "done" || !todos.every(isClosed)) return;
+  // The first says what an experiment is; a later one may be one hypothesis, which is now spent.
+  const [{ text, priority, check, scope } = last] = experiments;
+  const fields = { text, priority, check, scope, after: [] };
+  const todoId = draft.nextId("T");
+  draft.emit({ type: "todo_added", todoId, goalId: goal.id, addedBy: "loopx", fields });
+}
