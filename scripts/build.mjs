@@ -84,6 +84,7 @@ await Promise.all([
       extension: "src/extension/entry.ts",
       mcp: "src/mcp/main.ts",
       "plan-parser": "src/interop/plan/parse.ts",
+      "yaml-parser": "src/playbooks/yaml.ts",
       guard: "src/process/guard.ts",
     },
     outdir: "dist",
@@ -96,4 +97,5 @@ await Promise.all([
   }),
 ]);
 cpSync(inRoot("bin"), inRoot("dist/bin"), { recursive: true });
+cpSync(inRoot("playbooks"), inRoot("dist/playbooks"), { recursive: true });
 chmodSync(inRoot("dist/cli.js"), 0o755);

@@ -1,6 +1,7 @@
 import { ensureChromium } from "./lib/chromium.mjs";
 import { currentVersion, ensureCodeServer, oldestVersion } from "./lib/code-server-install.mjs";
 import { ensureBuildTools, ensureTestTools } from "./lib/dependencies.mjs";
+import { ensureGh } from "./lib/gh-install.mjs";
 import { runNode } from "./lib/run.mjs";
 import { findGaps, runSuites } from "./lib/suites.mjs";
 
@@ -16,13 +17,20 @@ runNode("node_modules/typescript/bin/tsc", ["-p", "webview"]);
 runNode(fast ? "scripts/build.mjs" : "scripts/package.mjs");
 
 const browserObstacle = fast ? undefined : installBrowserTools();
-const outcome = runSuites({ suites, filters, withoutBrowser: browserObstacle !== undefined });
+const withoutGh = !ensureGh();
+const leftOut = withoutGh ? ["--exclude=**/gh-*.test.ts"] : [];
+const outcome = runSuites({
+  suites,
+  filters: [...filters, ...leftOut],
+  withoutBrowser: browserObstacle !== undefined,
+});
 // A filter leaves tests out on purpose.
 const gaps = filters.length > 0 ? [] : findGaps(suites, outcome.files);
 
 for (const gap of gaps) console.error(gap);
 if (browserObstacle) console.error(`The browser suites were not run: ${browserObstacle}.`);
-const complete = gaps.length === 0 && !(browserObstacle && process.env.CI);
+if (withoutGh) console.error("The tests with gh were not run: installing it needs micromamba.");
+const complete = gaps.length === 0 && !((browserObstacle || withoutGh) && process.env.CI);
 console.log(`${outcome.passed} passed, ${outcome.failed} failed`);
 process.exitCode = outcome.ok && complete ? 0 : 1;
 

@@ -50,3 +50,8 @@ export function useNow(everyMs: number): number {
   }, [everyMs]);
   return Date.now();
 }
+
+/** A measured number, where a small difference may be the whole gain. */
+export function figure(value: number): string {
+  return value.toLocaleString("en-US", { maximumSignificantDigits: 6 });
+}

@@ -2,9 +2,10 @@ import type { JSX } from "preact";
 import type { GoalScreen } from "../src/extension/protocol";
 import { count } from "../src/kernel/text";
 import type { CriterionView } from "../src/kernel/views/goal";
+import { describeGain } from "../src/kernel/views/metric";
 import { Clipped, Icon, IconButton, Progress } from "./controls";
 import { run } from "./editor";
-import { dollars } from "./format";
+import { dollars, figure } from "./format";
 import { AutopilotButton, RemedyButton, StatusPill } from "./headline";
 import { useSession } from "./session";
 
@@ -55,7 +56,7 @@ export function GoalHeader({ goal }: { goal: GoalScreen }): JSX.Element | null {
 }
 
 function Gauges({
-  goal: { branch, acceptance, quota, done_todos, open_todos },
+  goal: { branch, metric, acceptance, quota, done_todos, open_todos },
 }: {
   goal: GoalScreen;
 }): JSX.Element {
@@ -78,6 +79,12 @@ function Gauges({
         <li>
           <Icon name="git-branch" />
           <Clipped value={branch.name} />
+        </li>
+      )}
+      {metric && metric.best !== null && (
+        <li title={describeGain(metric)}>
+          <Icon name="graph-line" />
+          Best {figure(metric.best)}, target {figure(metric.target)}
         </li>
       )}
       {acceptance.length === 0 && <li>Done when you sign it off</li>}

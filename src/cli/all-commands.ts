@@ -7,6 +7,8 @@ import { hostCommands } from "./commands/hosts";
 import { interopCommands } from "./commands/interop";
 import { memoryCommands } from "./commands/memory";
 import { monitorCommands } from "./commands/monitors";
+import { playbookCommands } from "./commands/playbooks";
+import { pullRequestCommands } from "./commands/pull-requests";
 import { quotaCommands } from "./commands/quota";
 import { runCommands } from "./commands/run";
 import { todoCommands } from "./commands/todos";
@@ -25,6 +27,8 @@ const commands = [
   ...dashboardCommands,
   ...goalCommands,
   ...interopCommands,
+  ...playbookCommands,
+  ...pullRequestCommands,
   ...todoCommands,
   ...gateCommands,
   ...memoryCommands,

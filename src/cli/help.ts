@@ -4,9 +4,9 @@ import type { ArgumentSpec } from "./spec";
 /** The first words of the commands, as the top-level help lists them. */
 const SECTIONS: Readonly<Record<string, readonly string[]>> = {
   "Start and look:": ["connect", "import", "sample", "status", "history"],
-  "Plan and write back:": ["goal", "todo", "replan", "handoff", "evidence", "note"],
+  "Plan and write back:": ["goal", "playbook", "todo", "replan", "handoff", "evidence", "note"],
   "Decide:": ["gate", "allow", "quota", "alert"],
-  "Run:": ["run", "stop", "tick", "turn", "monitor", "harness", "agent", "review-packet"],
+  "Run:": ["run", "stop", "tick", "turn", "monitor", "pr", "harness", "agent", "review-packet"],
   "Govern an agent that you start:": ["workflow-skills", "mcp", "hook"],
   "Keep and share:": ["doctor", "backup-state", "restore-state", "report"],
   "For a runner written for Python LoopX:": ["register-agent", "refresh-state"],
@@ -15,6 +15,8 @@ const ORDER = Object.values(SECTIONS).flat();
 
 export const GROUP_SUMMARIES: Readonly<Record<string, string>> = {
   goal: "Add, change, pause and resume goals",
+  playbook: "See the jobs that goal add --playbook sets up",
+  pr: "Open and watch the pull request of a goal's branch, through gh",
   todo: "Plan, claim and complete work",
   gate: "Ask the owner, and decide",
   evidence: "Record what was seen",

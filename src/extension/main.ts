@@ -9,6 +9,7 @@ import { gateCommands } from "./commands/gates";
 import { goalCommands } from "./commands/goals";
 import { healthCommands } from "./commands/health";
 import { interopCommands } from "./commands/interop";
+import { newGoalCommands } from "./commands/new-goal";
 import { noteCommands } from "./commands/notes";
 import { notifyCommands } from "./commands/notify";
 import { reviewCommands } from "./commands/review";
@@ -39,6 +40,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const packets = own(new PacketDocuments(projects));
   const previews = own(new Previews());
   commands.register({
+    ...newGoalCommands(previews),
     ...goalCommands,
     ...todoCommands,
     ...gateCommands,

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { visible } from "../kernel/text";
-import { pick } from "./prompts";
+import { type Choice, pick } from "./prompts";
 
 const SCHEME = "loopx-preview";
 /** The picker floats over the document's first lines. */
@@ -15,27 +15,31 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.Disp
     this,
   );
 
-  /** Asks with a quick pick, since a dialog would keep a long preview from being scrolled. */
   async confirm(
     title: string,
     lines: readonly string[],
     answer: string,
     detail: string,
   ): Promise<void> {
+    await this.choose(title, lines, [{ value: true, label: answer, detail }]);
+  }
+
+  /** Asks with a quick pick, since a dialog would keep a long preview from being scrolled. */
+  async choose<T>(
+    title: string,
+    lines: readonly string[],
+    choices: readonly Choice<T>[],
+  ): Promise<T> {
     this.shown += 1;
     const uri = vscode.Uri.from({
       scheme: SCHEME,
-      path: `${title}.txt`,
+      path: `${title.replaceAll("/", " ")}.txt`,
       query: String(this.shown),
     });
     this.texts.set(uri.query, ROOM_FOR_PICKER + visible(lines.join("\n")));
     try {
       await vscode.window.showTextDocument(uri, { preview: false });
-      await pick(
-        title,
-        [{ value: true, label: answer, detail }],
-        "Read the preview, then choose. Escape cancels.",
-      );
+      return await pick(title, choices, "Read the preview, then choose. Escape cancels.");
     } finally {
       const { tabGroups } = vscode.window;
       const isPreview = ({ input }: vscode.Tab): boolean =>

@@ -107,7 +107,7 @@ const BOARD_COMMANDS = [
   ],
   ...["claim", "release", "complete", "handOff", "defer", "reopen", "cancel"],
   ...["showChanges", "revertTurn", "sendBack", "useOwnBranch", "openWorktree", "mergeGoal"],
-  ...["approve", "reject", "dismissAlert", "removeMonitor", "editNote"],
+  ...["approve", "reject", "dismissAlert", "removeMonitor", "editNote", "openDocument", "newGoal"],
   ...[
     "showLog",
     "showPacket",

@@ -100,6 +100,11 @@ export function GateAnswer({
           />
         </div>
       )}
+      {gate.document && (
+        <div class="buttons">
+          <Button icon="book" label="Open Document" onClick={() => run(goal, "openDocument")} />
+        </div>
+      )}
       {gate.kind === "change" && (
         <label class="option">
           <input

@@ -1,7 +1,8 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { GoalScreen, Screen } from "../../src/extension/protocol";
-import { IconButton, Loading } from "../controls";
+import { Button, IconButton, Loading } from "../controls";
+import { run } from "../editor";
 import { Form } from "../forms/form";
 import { sheetForm } from "../forms/sheets";
 import { KeyList } from "../keys";
@@ -26,6 +27,7 @@ export function SidePanel(): JSX.Element | null {
   if (form) {
     return (
       <Panel title={form.title} close={closeSheet} key={form.title}>
+        {sheet === "addGoal" && <PlaybookOffer close={closeSheet} />}
         <Form goal={sheet === "addGoal" ? null : place.goal} spec={form} onDone={closeSheet} />
       </Panel>
     );
@@ -101,4 +103,17 @@ function Detail({
     default:
       return <p class="empty">This goal has nothing by that id.</p>;
   }
+}
+
+function PlaybookOffer({ close }: { close(): void }): JSX.Element {
+  const start = (): void => {
+    close();
+    run(null, "newGoal");
+  };
+  return (
+    <div class="buttons">
+      <Button icon="checklist" label="Use a Playbook…" onClick={start} />
+      <p class="quiet">For an issue, a crash, experiments and more</p>
+    </div>
+  );
 }

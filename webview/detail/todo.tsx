@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import type { GoalScreen } from "../../src/extension/protocol";
 import { listSome } from "../../src/kernel/text";
 import type { TodoDetail, TurnRow } from "../../src/kernel/views/detail";
+import type { TodoView } from "../../src/kernel/views/todo";
 import { ACTIONS, act } from "../board/actions";
 import { COLUMN_TITLES } from "../board/moving";
 import { Live, Proof } from "../board/todo-card";
@@ -30,7 +31,8 @@ export function TodoDetails({ goal, view }: { goal: GoalScreen; view: TodoDetail
         of={{
           Status: todo.standing ?? COLUMN_TITLES[todo.column],
           Priority: todo.priority,
-          Check: todo.check ?? "None, so done is only a claim",
+          Check: todo.action ? null : checkText(todo),
+          Action: todo.action,
           Scope: todo.scope.join(", "),
           "Unmerged on": todo.worktree,
           "Changed since": listSome(stale_files, 8),
@@ -133,4 +135,9 @@ function Turns({
       </ul>
     </Section>
   );
+}
+
+function checkText({ check, must_fail }: Pick<TodoView, "check" | "must_fail">): string {
+  if (check === null) return "None, so done is only a claim";
+  return must_fail ? `${check} (which must fail)` : check;
 }

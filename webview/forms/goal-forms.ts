@@ -194,6 +194,7 @@ export const NEW_MONITOR: FormSpec = {
       when: (texts) => !isPrompt(texts),
       options: [
         ["changed", "Its output changes"],
+        ["new", "It prints a new line"],
         ["fails", "It fails"],
         ["above", "Its number is above…"],
         ["below", "Its number is below…"],

@@ -7,6 +7,7 @@ import { goalLines } from "../render";
 import { interruption } from "../signals";
 import { type ArgumentSpec, type CommandSpec, type OptionSpec, usage } from "../spec";
 import { addGoalFromPlan, PLAN_OPTIONS } from "./interop";
+import { addGoalFromPlaybook, PLAYBOOK_OPTIONS } from "./playbooks";
 
 const LISTS: Record<string, OptionSpec> = {
   "--accept <text>": { help: "a criterion that you sign off", type: "list" },
@@ -37,6 +38,7 @@ const SETTINGS: Record<string, OptionSpec> = {
     key: "setup_command",
     clear: "remove it",
   },
+  "--document <file>": { help: "what you read to sign it off", clear: "remove it" },
   "--web-tools <on|off>": { help: "let agents search and fetch the web", type: "on-off" },
   "--user-mcp <on|off>": { help: "start your own MCP servers too", type: "on-off" },
   "--turn-timeout <time>": { help: "the limit for a turn (default: 30m)" },
@@ -72,16 +74,20 @@ export const goalCommands: CommandSpec[] = [
       'goal add "Move the API to v2"',
       'goal add "Fix the flaky suite" --accept-command "npm test" --protect "test/**"',
       'goal add "Upgrade React" --branch head --setup "npm ci"',
+      "goal add --playbook fix-issue --answer issue=42",
       "goal add --from PLAN.md --dry-run",
     ],
     arguments: [{ key: "objective", help: "what should be true when it is done", optional: true }],
     options: {
       "--branch <from>": { help: "work on its own branch, started from: head or uncommitted" },
+      ...PLAYBOOK_OPTIONS,
       ...PLAN_OPTIONS,
       ...LISTS,
       ...SETTINGS,
     },
     async run(call) {
+      if ("playbook" in call.input || "answers" in call.input)
+        return addGoalFromPlaybook(call, call.oneOf("branch", BRANCH_STARTS));
       if ("from" in call.input || "dry_run" in call.input) return addGoalFromPlan(call);
       if (!("objective" in call.input)) throw usage("The objective is missing.");
       call.workspace({ orCreate: true });
@@ -168,6 +174,24 @@ export const goalCommands: CommandSpec[] = [
       return replyOf(
         await putOnBranch(host, id, { actor: call.actor, from, signal: interruption() }),
       );
+    },
+  },
+  {
+    name: "goal metric",
+    summary: "Set the number that a goal improves. A todo with that check is an experiment",
+    examples: [
+      'goal metric --command "node bench.js" --better lower --target 50',
+      "goal metric --target 40",
+    ],
+    arguments: [GOAL_ARGUMENT],
+    options: {
+      "--command <command>": { help: "prints the number as its last line" },
+      "--better <direction>": { help: "lower or higher" },
+      "--target <n>": { help: "the number at which the goal is done", type: "number" },
+    },
+    run(call) {
+      const { goal: _, ...metric } = call.input;
+      return call.perform("setMetric", { ...metric, goal_id: namedGoal(call) });
     },
   },
   {

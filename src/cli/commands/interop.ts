@@ -9,7 +9,7 @@ import { type CommandSpec, type OptionSpec, type Reply, usage } from "../spec";
 
 export const PLAN_OPTIONS: Readonly<Record<string, OptionSpec>> = {
   "--from <file>": { help: "take the objective, todos and acceptance from a Markdown plan" },
-  "--dry-run": { help: "with --from: show what was understood, and add nothing" },
+  "--dry-run": { help: "with --from or --playbook: show what was understood, and add nothing" },
 };
 
 export const interopCommands: CommandSpec[] = [
@@ -72,7 +72,7 @@ export const interopCommands: CommandSpec[] = [
 export async function addGoalFromPlan(call: Call): Promise<Reply> {
   const { from: _, dry_run: dryRun = false, ...settings } = call.input;
   const file = call.text("from");
-  if (file === undefined) throw usage("--dry-run needs --from.");
+  if (file === undefined) throw usage("--dry-run needs --from or --playbook.");
   if (settings.branch)
     throw usage("Add the goal from its plan first, then use `loopx goal branch`.");
   const { loadPlanFile } = await import("../../interop/plan/load");

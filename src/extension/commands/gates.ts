@@ -1,12 +1,14 @@
+import * as vscode from "vscode";
 import * as field from "../../kernel/operations/fields";
-import { OWNER } from "../../kernel/state";
+import { homeOf } from "../../kernel/rules/working-trees";
+import { getGoal, OWNER } from "../../kernel/state";
 import type { GateView } from "../../kernel/views/gate";
 import { approve, reject } from "../../runner/decide-gate";
 import type { Command, Target } from "../commands";
 import { showDiff } from "../diffs";
-import { pickGate } from "../pickers";
+import { pickGate, pickGoal } from "../pickers";
 import type { Project } from "../project";
-import { ask, askOptional, Cancelled, confirm, pick } from "../prompts";
+import { ask, askOptional, Cancelled, confirm, nothingToPick, pick } from "../prompts";
 import { runDueChecks } from "../terminal";
 import { describeRevert } from "./review";
 
@@ -26,6 +28,16 @@ export const gateCommands: Record<string, Command> = {
     }).finally(() => project.refresh());
     await runDueChecks(project, gate.goal_id);
     return receipt;
+  },
+
+  async openDocument(projects, target) {
+    const { project, goal } = await pickGoal(
+      projects,
+      target,
+      "Open Document",
+      ({ document }) => document !== null,
+    );
+    await openDocument(project, goal.goal_id);
   },
 
   async reject(projects, target) {
@@ -54,8 +66,30 @@ export const gateCommands: Record<string, Command> = {
   },
 };
 
+async function openDocument(project: Project, goalId: string): Promise<void> {
+  const { state, machine } = project.context();
+  const goal = getGoal(state, goalId);
+  if (!goal.document)
+    throw nothingToPick(
+      `Goal ${goalId} has no document.`,
+      "Name one with `loopx goal edit --document`.",
+    );
+  const folder = vscode.Uri.file(machine.folderOf(homeOf(goal)));
+  await vscode.commands.executeCommand("vscode.open", vscode.Uri.joinPath(folder, goal.document));
+}
+
 /** Shows whatever the approval covers. A tree row or a notification has room only for the question. */
 async function askAnswer(project: Project, gate: GateView): Promise<Answer> {
+  if (gate.document !== null) {
+    await openDocument(project, gate.goal_id);
+    // Not a dialog, which would keep the document from being read.
+    const signoff = { value: {}, label: "Sign off", detail: gate.details.join(" ") };
+    return pick(
+      `Approve ${gate.gate_id}`,
+      [signoff],
+      "Read the document, then choose. Escape cancels.",
+    );
+  }
   if (gate.kind !== "question" || gate.details.length > 0) {
     const detail = [
       ...gate.details,

@@ -1,36 +1,14 @@
-import * as vscode from "vscode";
 import * as z from "zod/mini";
 import * as operations from "../../kernel/operations";
 import * as field from "../../kernel/operations/fields";
 import type { GoalView } from "../../kernel/views/goal";
 import type { Command } from "../commands";
 import { pickHarnesses, saveHarnesses } from "../harness-choice";
-import { goalsFor, pickGoal, pickProject } from "../pickers";
+import { goalsFor, pickGoal } from "../pickers";
 import { ask, askOptional, nothingToPick, pick } from "../prompts";
 import { runDueChecks } from "../terminal";
 
 export const goalCommands: Record<string, Command> = {
-  async newGoal(projects, target) {
-    const title = "New Goal";
-    const project = await pickProject(projects, target, title);
-    const prompt =
-      "What should be true when it is done? One line is enough: an agent can plan the rest.";
-    const objective =
-      target.text ??
-      (await ask({ title, prompt, example: "Move the API to v2", field: field.text }));
-    const check = target.text === undefined ? await askAcceptCommand(title) : target.check;
-    const receipt = await project.perform(operations.addGoal, {
-      objective,
-      accept_commands: check ? [check] : [],
-    });
-    await vscode.commands.executeCommand("loopx.openBoard", {
-      root: project.root,
-      goal_id: receipt.goal_id,
-    });
-    await runDueChecks(project, receipt.goal_id);
-    return receipt;
-  },
-
   async editGoal(projects, target) {
     const picked = await pickGoal(projects, target, "Edit Goal");
     const { project, goal } = picked;
@@ -110,11 +88,6 @@ export const goalCommands: Record<string, Command> = {
     return project.perform(operations.removeMonitor, { monitor_id });
   },
 };
-
-function askAcceptCommand(title: string): Promise<string | undefined> {
-  const prompt = "A command that must pass before the goal is done. Without one, you sign it off.";
-  return askOptional({ title, prompt, example: "npm test", field: field.command });
-}
 
 interface Edit {
   readonly label: string;

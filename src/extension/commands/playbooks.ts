@@ -1,0 +1,160 @@
+import * as vscode from "vscode";
+import * as field from "../../kernel/operations/fields";
+import { Refusal } from "../../kernel/refusal";
+import { OWNER } from "../../kernel/state";
+import { count } from "../../kernel/text";
+import type { Prompt } from "../../playbooks/answers";
+import type { Entry } from "../../playbooks/library";
+import type { Playbook } from "../../playbooks/playbook";
+import type { Preview } from "../../playbooks/preview";
+import type { PlaybookReceipt, Request } from "../../playbooks/start";
+import type { Previews } from "../previews";
+import type { Project } from "../project";
+import { ask, askOptional, Cancelled, type Choice, pick, withProgress } from "../prompts";
+import { label } from "../text";
+
+/** Loaded on first use, so that activation does not pay for it. */
+const load = (): Promise<typeof import("../../playbooks")> => import("../../playbooks");
+
+type Item = vscode.QuickPickItem & { readonly entry?: Entry };
+
+/** New Goal's first step: a playbook, or the objective as far as it has been typed. */
+export async function pickJob({ root }: Project, title: string): Promise<Playbook | string> {
+  const entries = (await load()).listPlaybooks(root);
+  const picker = vscode.window.createQuickPick<Item>();
+  Object.assign(picker, {
+    title,
+    ignoreFocusOut: true,
+    placeholder: "Type what should be true when it is done, or pick a playbook",
+  });
+  picker.items = [
+    {
+      label: "Your own objective",
+      detail: "One line is enough: an agent can plan the rest.",
+      alwaysShow: true,
+    },
+    { label: "Playbooks", kind: vscode.QuickPickItemKind.Separator },
+    ...entries.map(itemOf),
+  ];
+  const picked = await new Promise<Entry | string | undefined>((done) => {
+    picker.onDidAccept(() => done(picker.selectedItems[0]?.entry ?? picker.value.trim()));
+    picker.onDidHide(() => done(undefined));
+    picker.show();
+  }).finally(() => picker.dispose());
+  if (picked === undefined) throw new Cancelled();
+  if (typeof picked === "string") return picked;
+  if (picked.playbook instanceof Refusal) throw picked.playbook;
+  return picked.playbook;
+}
+
+function itemOf(entry: Entry): Item {
+  const { name, file, playbook } = entry;
+  const description = label(file ?? "");
+  return playbook instanceof Refusal
+    ? { entry, description, label: `$(error) ${label(name)}`, detail: label(playbook.message, 300) }
+    : {
+        entry,
+        description,
+        label: label(playbook.title),
+        detail: label(playbook.summary ?? "", 300),
+      };
+}
+
+/** Asks the questions, then shows the preview until the owner adds it or gives up. */
+export async function followPlaybook(
+  project: Project,
+  previews: Previews,
+  playbook: Playbook,
+): Promise<PlaybookReceipt> {
+  const playbooks = await load();
+  const { host, root } = project;
+  const answers = await playbooks.gatherAnswers(host, playbook, new Map(), (prompt) =>
+    answer(playbook, prompt),
+  );
+  let request: Request = { root, playbook, answers, settings: {}, actor: OWNER };
+  for (;;) {
+    const preview = await playbooks.previewPlaybook(host, request);
+    const { goal, todos } = preview;
+    const detail = `${count(todos.length, "todo")}, ${count(goal.monitors.length, "monitor")}. No turn runs until you start it.`;
+    const change = await previews.choose(playbook.title, playbooks.previewLines(preview), [
+      { value: null, label: `Add goal: ${goal.objective}`, detail },
+      { value: () => changeOne(project, request, preview), label: "Change an answer…" },
+    ]);
+    if (!change) break;
+    request = await change();
+  }
+  return withProgress("Adding the goal", (signal) =>
+    playbooks.startPlaybook(host, request, signal),
+  ).finally(() => project.refresh());
+}
+
+async function answer({ title }: Playbook, prompt: Prompt): Promise<string> {
+  const { question, suggestion: value, isOptional } = prompt;
+  if (question.choices.length > 0) {
+    const choices = question.choices.map((choice) => ({ value: choice, label: choice }));
+    return pick(
+      title,
+      [...choices, ...(isOptional ? [{ value: "", label: "No answer" }] : [])],
+      question.ask,
+    );
+  }
+  const box = {
+    title,
+    prompt: question.ask,
+    example: question.example,
+    value,
+    field: prompt.field,
+  };
+  return isOptional ? ((await askOptional(box)) ?? "") : ask(box);
+}
+
+async function changeOne({ host }: Project, request: Request, preview: Preview): Promise<Request> {
+  const { gatherAnswers, promptFor } = await load();
+  const { playbook, answers } = request;
+  const choices = playbook.questions.map((question): Choice<() => Promise<Request>> => {
+    const prompt = promptFor(playbook, question, answers.values);
+    const suggestion = answers.typed.get(question.name) || prompt.suggestion;
+    const value = async (): Promise<Request> => {
+      const typed = new Map(answers.typed).set(
+        question.name,
+        await answer(playbook, { ...prompt, suggestion }),
+      );
+      return { ...request, answers: await gatherAnswers(host, playbook, typed) };
+    };
+    return { value, label: question.ask, description: suggestion };
+  });
+  const change = await pick(playbook.title, [
+    ...choices,
+    ...(preview.goal.branch ? branchChoices(request, preview) : []),
+  ]);
+  // Escape here goes back to the preview, so that the answers so far are not lost.
+  return change().catch((error: unknown) => {
+    if (error instanceof Cancelled) return request;
+    throw error;
+  });
+}
+
+function branchChoices(request: Request, { goal }: Preview): Choice<() => Promise<Request>>[] {
+  const setup = {
+    title: request.playbook.title,
+    prompt: "Which command sets up a new worktree? It has none of your ignored files.",
+    example: "npm ci",
+    value: goal.setup_command ?? undefined,
+    field: field.command,
+  };
+  const from = request.from === "uncommitted" ? "head" : "uncommitted";
+  return [
+    {
+      label: "Which command sets up a new worktree?",
+      description: setup.value,
+      value: async () => ({
+        ...request,
+        settings: { setup_command: (await askOptional(setup)) ?? null },
+      }),
+    },
+    {
+      label: `Start ${from === "head" ? "without" : "with"} your uncommitted changes`,
+      value: async () => ({ ...request, from }),
+    },
+  ];
+}

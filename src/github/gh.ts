@@ -1,0 +1,100 @@
+import { execFile } from "node:child_process";
+import * as z from "zod/mini";
+import type { Environment } from "../harness/harness";
+import { Refusal } from "../kernel/refusal";
+import { oneLine } from "../kernel/text";
+
+/** Where `gh` runs. It brings the login, so LoopX never sees a token. */
+export interface Gh {
+  readonly cwd: string;
+  readonly env: Environment;
+  /** Without it, `gh` chooses by the folder's remotes. */
+  readonly host?: string;
+}
+
+const TIMEOUT_MS = 50_000;
+const MAX_REPLY_BYTES = 2 ** 26;
+/** `gh help exit-codes` */
+const LOGIN_REQUIRED = 4;
+/** Settings with which `gh` would colour or prompt although it writes to a pipe. */
+const PLAIN = { GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined, GH_PROMPT_DISABLED: "1" };
+
+/** One call of the REST API. With a body, it is a POST. */
+export async function request<T>(
+  gh: Gh,
+  path: string,
+  shape: z.ZodMiniType<T>,
+  body?: object,
+): Promise<T> {
+  const args = body ? [path, "--method", "POST", "--input", "-"] : [path];
+  return parse(shape, await api(gh, args, body && JSON.stringify(body)), path);
+}
+
+/** Every item of a list, over all its pages. `key` names the list where a page is an object. */
+export async function list<T>(
+  gh: Gh,
+  path: string,
+  item: z.ZodMiniType<T>,
+  key = "",
+): Promise<T[]> {
+  const paged = `${path}${path.includes("?") ? "&" : "?"}per_page=100`;
+  // A line an item, since --slurp is missing from the `gh` of some distributions.
+  const lines = await api(gh, [paged, "--paginate", "--jq", `.${key}[] | tojson`]);
+  return lines.split("\n").flatMap((line) => (line.trim() ? parse(item, line, path) : []));
+}
+
+function parse<T>(shape: z.ZodMiniType<T>, reply: string, path: string): T {
+  try {
+    return z.parse(shape, JSON.parse(reply));
+  } catch {
+    const message = `GitHub's reply to ${path} is not as documented: ${oneLine(reply)}`;
+    throw new Refusal("github_failed", message, "Check for a proxy in between, or update LoopX.");
+  }
+}
+
+function api({ cwd, env, host }: Gh, args: readonly string[], input = ""): Promise<string> {
+  const all = ["api", ...(host ? ["--hostname", host] : []), ...args];
+  const options = {
+    cwd,
+    env: { ...env, ...PLAIN },
+    timeout: TIMEOUT_MS,
+    maxBuffer: MAX_REPLY_BYTES,
+    windowsHide: true,
+  };
+  return new Promise((done, fail) => {
+    const child = execFile("gh", all, options, (error, stdout, stderr) => {
+      if (!error) return done(stdout);
+      fail(refusalOf(error.code, error.killed ? "It did not answer in time." : stderr, stdout));
+    });
+    child.stdin?.on("error", () => {}).end(input);
+  });
+}
+
+/** A broken monitor shows only the last line, so each next step names its cause. */
+function refusalOf(code: unknown, stderr: string, stdout: string): Refusal {
+  if (code === "ENOENT")
+    return new Refusal(
+      "github_failed",
+      "The GitHub CLI was not found.",
+      "Install `gh`, and put it on PATH.",
+    );
+  if (code === LOGIN_REQUIRED || stderr.includes("(HTTP 401)"))
+    return new Refusal(
+      "github_logged_out",
+      "GitHub cannot be asked.",
+      "`gh` is logged out: run `gh auth login`.",
+    );
+  const cause = oneLine([stderr, ...validationErrors(stdout)].join(" "), 300);
+  return new Refusal("github_failed", "The request to GitHub failed.", cause);
+}
+
+/** `gh` prints only "Validation Failed" for most of these. */
+function validationErrors(reply: string): string[] {
+  const error = z.object({ field: z.string(), code: z.string() });
+  try {
+    const { errors } = z.parse(z.object({ errors: z.array(error) }), JSON.parse(reply));
+    return errors.map(({ field, code }) => `The ${field} is ${code}.`);
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,115 @@
+import * as z from "zod/mini";
+import { identity } from "../git/branches";
+import { conflictsIn } from "../git/merge";
+import type { Repository } from "../git/repository";
+import type { GoalBranch } from "../kernel/model";
+import { Refusal } from "../kernel/refusal";
+import { listSome, oneLine } from "../kernel/text";
+import { list, request } from "./gh";
+import { fetchIssue, type IssuePlace } from "./issue";
+
+/** A goal's branch, and the issue in whose repository its pull request is. */
+export interface Proposal extends IssuePlace {
+  readonly reference: string;
+  readonly branch: GoalBranch;
+  readonly repository: Repository;
+}
+
+export const pullReply = z.object({
+  number: z.number(),
+  html_url: z.string(),
+  state: z.string(),
+  merged_at: z.nullable(z.string()),
+  /** Null while GitHub works it out, and absent from lists. */
+  mergeable: z.nullish(z.boolean()),
+  head: z.object({ sha: z.string() }),
+  base: z.object({ ref: z.string(), repo: z.object({ full_name: z.string() }) }),
+});
+export type Pull = z.output<typeof pullReply>;
+
+/** The newest for the branch. GitHub is not asked before the push, when one could only be a namesake's. */
+export async function findPull(proposal: Proposal): Promise<Pull | null> {
+  const { gh, api, repository, branch } = proposal;
+  const isPushed =
+    (await configOf(repository, `branch.${branch.name}.remote`)) !== "" ||
+    (await repository.find(`refs/remotes/origin/${branch.name}`)) !== null;
+  if (!isPushed) return null;
+  const head = encodeURIComponent(await headOf(proposal));
+  const pulls = await list(gh, `${api}/pulls?state=all&head=${head}`, pullReply);
+  return pulls.find(({ state }) => state === "open") ?? pulls[0] ?? null;
+}
+
+export function stateOf(pull: Pull | null): "none" | "open" | "merged" | "closed" {
+  if (!pull) return "none";
+  return pull.merged_at ? "merged" : pull.state === "open" ? "open" : "closed";
+}
+
+/** Opens one unless one is open, so that it can follow every push. */
+export async function openPull(proposal: Proposal): Promise<{ pull: Pull; isNew: boolean }> {
+  const { gh, api, branch } = proposal;
+  const found = await findPull(proposal);
+  if (found?.state === "open") return { pull: found, isNew: false };
+  const issue = await fetchIssue(gh, proposal.reference);
+  const base =
+    branch.base === "HEAD"
+      ? (await request(gh, api, z.object({ default_branch: z.string() }))).default_branch
+      : branch.base;
+  const title = oneLine(`Fix #${issue.number}: ${issue.title}`, 250);
+  const body = { title, body: `Fixes ${issue.url}`, head: await headOf(proposal), base };
+  return { pull: await request(gh, `${api}/pulls`, pullReply, body), isNew: true };
+}
+
+/** Begins the merge of the pull request's base, which the next finished todo's commit concludes. */
+export async function mergeBase(proposal: Proposal, { base }: Pull): Promise<string> {
+  const { repository } = proposal;
+  if (!(await repository.find("MERGE_HEAD"))) {
+    const remote = await remoteOf(repository, base.repo.full_name);
+    await repository.text(["fetch", "--quiet", "--", remote, `refs/heads/${base.ref}`]);
+    const merge = [
+      "merge",
+      "--no-commit",
+      "--no-ff",
+      "--no-verify-signatures",
+      "--no-autostash",
+      "FETCH_HEAD",
+    ];
+    await repository
+      .text([...(await identity(repository)), ...merge])
+      .catch(async (error: unknown) => {
+        if ((await conflictsIn(repository)).length === 0) throw error;
+      });
+  }
+  const files = await conflictsIn(repository);
+  const left =
+    files.length > 0 ? `Conflicts are marked in ${listSome(files, 30)}.` : "Nothing conflicts.";
+  return `Merged ${base.ref} into the working tree, uncommitted. ${left}`;
+}
+
+/** "owner:branch", with the owner of `origin`, which may be a fork. */
+async function headOf({ repository, branch }: Proposal): Promise<string> {
+  const [owner] = nameIn(await configOf(repository, "remote.origin.url")).split("/");
+  if (owner) return `${owner}:${branch.name}`;
+  const next = "Add your GitHub repository, or your fork, as the remote origin.";
+  throw new Refusal("github_failed", "There is no remote named origin.", next);
+}
+
+async function remoteOf(repository: Repository, fullName: string): Promise<string> {
+  for (const remote of ["origin", ...(await repository.text(["remote"])).split("\n")]) {
+    const name = nameIn(await configOf(repository, `remote.${remote}.url`));
+    if (name.toLowerCase() === fullName.toLowerCase()) return remote;
+  }
+  throw new Refusal(
+    "github_failed",
+    `No remote is ${fullName}.`,
+    "Add it with `git remote add upstream URL`.",
+  );
+}
+
+/** "acme/shop", from an HTTPS or an SSH address. */
+function nameIn(url: string): string {
+  return /([^/:]+\/[^/:]+?)(?:\.git)?\/?$/.exec(url)?.[1] ?? "";
+}
+
+function configOf(repository: Repository, key: string): Promise<string> {
+  return repository.text(["config", "--get", key]).catch(() => "");
+}

@@ -1,0 +1,234 @@
+import type { Draft } from "../kernel/draft";
+import { addGoal, addMonitor, addTodo, askOwner, setMetric, setQuota } from "../kernel/operations";
+import { type BranchStart, giveBranch } from "../kernel/operations/branch";
+import * as field from "../kernel/operations/fields";
+import { freshGoalId } from "../kernel/operations/goals";
+import {
+  given,
+  type Operation,
+  type Receipt,
+  requireOwner,
+  validate,
+} from "../kernel/operations/operation";
+import { Refusal } from "../kernel/refusal";
+import { addEvidence } from "../kernel/rules/effects";
+import { getGoal } from "../kernel/state";
+import type { Answers } from "./answers";
+import { batchesOf, valuesOfBatch } from "./batches";
+import { likelySetup } from "./command-files";
+import { mistakeIn, type Playbook } from "./playbook";
+import { fillCommand, fillList, fillText, solePlaceholder, type Values } from "./template";
+import type { Path } from "./yaml";
+
+export interface Order {
+  readonly root: string;
+  readonly playbook: Playbook;
+  readonly answers: Answers;
+  /** `goal add`'s own input. Its lists add to the playbook's, and the rest wins over it. */
+  readonly settings: Readonly<Record<string, unknown>>;
+}
+
+/** Sets a playbook's goal up by the operations that an owner would call, and gives its id. */
+export function addFromPlaybook(draft: Draft, order: Order, start: BranchStart | null): string {
+  requireOwner(draft.actor, "start a playbook");
+  return new Setup(draft, order).run(start);
+}
+
+class Setup {
+  private readonly playbook: Playbook;
+  private readonly values: Values;
+  private goalId = "";
+  /** By name. A name has no todo if that was left out, and one for each batch. */
+  private readonly todoIds = new Map<string, string[]>();
+
+  constructor(
+    private readonly draft: Draft,
+    private readonly order: Order,
+  ) {
+    this.playbook = order.playbook;
+    this.values = order.answers.values;
+  }
+
+  run(start: BranchStart | null): string {
+    const { draft, playbook, values } = this;
+    this.addGoal(start !== null);
+    if (start) giveBranch(draft, getGoal(draft.state, this.goalId), start);
+    if (playbook.agents === false) this.perform(["agents"], setQuota, { slots: 0, turns: 0 });
+    if (playbook.metric) {
+      const { command, better, target } = playbook.metric;
+      const metric = {
+        command: this.command(command),
+        better: fillText(better, values),
+        target: this.number(target),
+      };
+      this.perform(["metric"], setMetric, metric);
+    }
+    for (const filled of fillList(playbook.evidence, values)) {
+      const text = this.at(["evidence"], () => validate(field.text, filled));
+      addEvidence(
+        draft,
+        { goalId: this.goalId, kind: "claimed", by: draft.actorName, text },
+        { news: true },
+      );
+    }
+    this.addTodos();
+    this.addGates();
+    this.addMonitors();
+    return this.goalId;
+  }
+
+  private addGoal(hasBranch: boolean): void {
+    const { draft, playbook, values } = this;
+    const { root, settings } = this.order;
+    const { limits = {} } = playbook;
+    const name = fillText(playbook.goal_name, values);
+    const setup = hasBranch && !("setup_command" in settings) ? likelySetup(root) : undefined;
+    // A guess, so the owner is asked before it runs.
+    if (setup) draft.unvetted.add(setup);
+    const lists = {
+      constraints: fillList(playbook.constraints, values),
+      accept: fillList(playbook.accept, values),
+      accept_commands: playbook.accept_commands.flatMap((each) => this.command(each) ?? []),
+      scope: fillList(playbook.scope, values),
+      protect: fillList(playbook.protect, values),
+    };
+    const own = {
+      goal_id: name && freshGoalId(draft.state, name),
+      objective: fillText(playbook.objective, values),
+      document: fillText(playbook.document, values),
+      web_tools: playbook.web_tools,
+      setup_command: setup,
+      turn_timeout: fillText(limits.turn_timeout, values),
+      check_timeout: fillText(limits.check_timeout, values),
+      stall_turns: this.number(limits.stall_turns),
+      max_without_progress: this.number(limits.max_without_progress),
+      max_without_completion: this.number(limits.max_without_completion),
+    };
+    const joined = Object.entries(lists).map(([key, items]) => [
+      key,
+      [items, settings[key] ?? []].flat(),
+    ]);
+    // On their own first, so that a mistake in the owner's flags is not laid at the playbook's door.
+    this.at([], () => addGoal.ruleFor({ ...own, ...lists }));
+    this.goalId = addGoal.ruleFor({ ...own, ...given(settings), ...Object.fromEntries(joined) })(
+      draft,
+    ).goal_id;
+  }
+
+  private addTodos(): void {
+    for (const [index, todo] of this.playbook.todos.entries()) {
+      const { name = "", must_fail, repeats } = todo;
+      const ids = this.roundsOf(todo.for_each).flatMap((values) => {
+        const [text, check, action] = [
+          fillText(todo.text, values),
+          this.command(todo.check, values),
+          this.command(todo.action, values),
+        ];
+        if (text === undefined || (todo.action !== undefined && action === undefined)) return [];
+        const input = {
+          text,
+          check,
+          action,
+          repeats,
+          must_fail: check && must_fail,
+          priority: fillText(todo.priority, values),
+        };
+        const { todo_id: todoId } = this.perform(["todos", index], addTodo, input);
+        // Not through the operation: a path from git may look like no valid glob, and batches be many.
+        const changes = {
+          after: this.idsOf(todo.after),
+          scope: this.scopeOf(todo.scope, values, index),
+        };
+        if (changes.after.length + changes.scope.length > 0)
+          this.draft.emit({ type: "todo_edited", todoId, changes });
+        return todoId;
+      });
+      this.todoIds.set(name, ids);
+    }
+  }
+
+  private scopeOf(templates: readonly string[], values: Values, index: number): string[] {
+    return templates.flatMap((template) => {
+      const globs = fillList([template], values);
+      if (solePlaceholder(template)?.startsWith("batch")) return globs;
+      return globs.map((glob) =>
+        this.at(["todos", index, "scope"], () => validate(field.glob, glob)),
+      );
+    });
+  }
+
+  /** The values for each todo that one entry makes. */
+  private roundsOf(question: string | undefined): Values[] {
+    if (question === undefined) return [this.values];
+    const batches = batchesOf(this.order.root, [this.values.get(question) ?? []].flat());
+    return batches.map((_, index) => new Map([...this.values, ...valuesOfBatch(batches, index)]));
+  }
+
+  private addGates(): void {
+    for (const [index, gate] of this.playbook.gates.entries()) {
+      const question = fillText(gate.question, this.values);
+      const blocks = this.idsOf(gate.blocks);
+      // With its todos left out, it would block the whole goal instead.
+      if (question === undefined || (blocks.length === 0 && gate.blocks.length > 0)) continue;
+      this.perform(["gates", index], askOwner, {
+        question,
+        blocks,
+        options: fillList(gate.options, this.values),
+      });
+    }
+  }
+
+  private addMonitors(): void {
+    for (const [index, { command, reactions, ...texts }] of this.playbook.monitors.entries()) {
+      const filled = Object.entries(texts).map(([key, text]) => [key, fillText(text, this.values)]);
+      const withIds = (reaction: string): string =>
+        reaction.replace(/(?<=:).*/, (name) => this.todoIds.get(name.trim())?.join(",") ?? name);
+      const input = {
+        ...Object.fromEntries(filled),
+        command: this.command(command),
+        reactions: fillList(reactions, this.values).map(withIds),
+      };
+      if (input.name && (input.command ?? input.prompt))
+        this.perform(["monitors", index], addMonitor, input);
+    }
+  }
+
+  /** A project's command waits at a gate, unless all of it is an answer that the owner typed. */
+  private command(template: string | undefined, values = this.values): string | undefined {
+    const sole = solePlaceholder(template ?? "");
+    const command = (sole ? fillText(template, values) : fillCommand(template, values))?.trim();
+    const isTyped = [...this.order.answers.typed.values()].some(
+      (typed) => sole && typed.trim() === command,
+    );
+    if (command && this.playbook.file !== null && !isTyped) this.draft.unvetted.add(command);
+    return command;
+  }
+
+  /** What is no number goes through as it is, for the operation to refuse. */
+  private number(template: string | undefined): number | string | undefined {
+    const text = fillText(template, this.values);
+    return text && !Number.isNaN(Number(text)) ? Number(text) : text;
+  }
+
+  private idsOf(names: readonly string[]): string[] {
+    return names.flatMap((name) => this.todoIds.get(name) ?? []);
+  }
+
+  private perform<Result extends Receipt>(
+    path: Path,
+    operation: Pick<Operation<never, Result>, "ruleFor">,
+    input: object,
+  ): Result {
+    return this.at(path, () => operation.ruleFor({ ...input, goal_id: this.goalId })(this.draft));
+  }
+
+  /** In a built-in playbook only an answer can be at fault, and a line number would not help. */
+  private at<T>(path: Path, step: () => T): T {
+    try {
+      return step();
+    } catch (error) {
+      if (!(error instanceof Refusal) || this.playbook.file === null) throw error;
+      throw mistakeIn(this.playbook, this.playbook.lineOf(path), error.message);
+    }
+  }
+}

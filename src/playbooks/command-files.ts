@@ -1,0 +1,73 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join, posix } from "node:path";
+import parse from "shell-quote/parse.js";
+
+const SCRIPT_RUNNERS = ["npm", "pnpm", "yarn", "bun"];
+
+/**
+ * The project's files that a command runs, as a guess for the owner to correct. Only the first file
+ * of each program counts, since a later one is more likely what it works on.
+ */
+export function filesRunBy(root: string, command: string, followsScripts = true): string[] {
+  const files = programsOf(command).flatMap((words) => {
+    const [program = ""] = words;
+    if (program === "make") return ["Makefile"];
+    if (!SCRIPT_RUNNERS.includes(program)) return words.find((word) => isFile(root, word)) ?? [];
+    const scripts = followsScripts ? scriptsOf(root) : {};
+    const script = words.map((word) => scripts[word]).find((each) => typeof each === "string");
+    return ["package.json", ...(script ? filesRunBy(root, script, false) : [])];
+  });
+  return [...new Set(files.filter((file) => isFile(root, file)).map(posix.normalize))];
+}
+
+/** The words of each program in a command, up to any redirection. */
+function programsOf(command: string): string[][] {
+  const programs: string[][] = [[]];
+  let isRedirected = false;
+  for (const token of tokensOf(command)) {
+    if (typeof token === "string") {
+      if (!isRedirected) programs.at(-1)?.push(token);
+    } else if ("op" in token && token.op !== "glob") {
+      isRedirected = /[<>]/.test(token.op);
+      if (!isRedirected) programs.push([]);
+    }
+  }
+  return programs;
+}
+
+function tokensOf(command: string): ReturnType<typeof parse> {
+  try {
+    return parse(command);
+  } catch {
+    // It is the shell's to reject.
+    return [];
+  }
+}
+
+function isFile(root: string, path: string): boolean {
+  if (/^\/|^\.\.|\\/.test(posix.normalize(path))) return false;
+  return existsSync(join(root, path)) && statSync(join(root, path)).isFile();
+}
+
+function scriptsOf(root: string): Readonly<Record<string, unknown>> {
+  try {
+    return (
+      JSON.parse(new TextDecoder().decode(readFileSync(join(root, "package.json")))).scripts ?? {}
+    );
+  } catch {
+    return {};
+  }
+}
+
+const INSTALLS: Readonly<Record<string, string>> = {
+  "package-lock.json": "npm ci",
+  "pnpm-lock.yaml": "pnpm install --frozen-lockfile",
+  "yarn.lock": "yarn install --frozen-lockfile",
+  "uv.lock": "uv sync",
+  "poetry.lock": "poetry install",
+};
+
+/** A new worktree has none of the owner's ignored files, so its checks would fail without this. */
+export function likelySetup(root: string): string | undefined {
+  return Object.entries(INSTALLS).find(([lockFile]) => isFile(root, lockFile))?.[1];
+}

@@ -1,0 +1,58 @@
+import { startOfBranch } from "../git/branches";
+import { decide } from "../kernel/decide";
+import type { Draft } from "../kernel/draft";
+import { type Actor, CHECKOUT } from "../kernel/model";
+import type { BranchStart } from "../kernel/operations/branch";
+import type { Receipt } from "../kernel/operations/operation";
+import { ofGoal } from "../kernel/state";
+import { count } from "../kernel/text";
+import type { LocalHost } from "../runner/local-host";
+import { type BranchFrom, commitWithBranch } from "../runner/own-branch";
+import { addFromPlaybook, type Order } from "./add";
+import { type Preview, previewOf } from "./preview";
+
+export interface Request extends Order {
+  readonly actor: Actor;
+  /** Gives the goal a branch even if the playbook does not. */
+  readonly from?: BranchFrom;
+}
+
+export interface PlaybookReceipt extends Receipt, Preview {}
+
+function branchFrom({ from, playbook }: Request): BranchFrom | undefined {
+  return from ?? (playbook.branch ? "head" : undefined);
+}
+
+/** Decides exactly what `startPlaybook` would, and commits none of it. */
+export async function previewPlaybook(host: LocalHost, request: Request): Promise<Preview> {
+  const from = branchFrom(request);
+  const start = from ? await startOfBranch(await host.trees.open(CHECKOUT), from) : null;
+  const { draft, result } = decide(host.store.context(), request.actor, (each) =>
+    addFromPlaybook(each, request, start),
+  );
+  return previewOf(draft, result, request, start?.leavesChangesOut ?? false);
+}
+
+export async function startPlaybook(
+  host: LocalHost,
+  request: Request,
+  signal: AbortSignal,
+): Promise<PlaybookReceipt> {
+  const { actor } = request;
+  const from = branchFrom(request);
+  let leavesChangesOut = false;
+  const add = (draft: Draft, start: BranchStart | null = null): string => {
+    leavesChangesOut = start?.leavesChangesOut ?? false;
+    return addFromPlaybook(draft, request, start);
+  };
+  const goalId = from
+    ? (await commitWithBranch(host, add, { actor, from, signal })).goal_id
+    : await host.store.commit(actor, add);
+  const context = host.store.context();
+  const gates = ofGoal(context.state.gates, goalId).length;
+  const waiting = gates > 0 ? ` It has ${count(gates, "gate")} for you to decide.` : "";
+  return {
+    ...previewOf(context, goalId, request, leavesChangesOut),
+    message: `Added goal ${goalId}.${waiting}`,
+  };
+}

@@ -1,0 +1,67 @@
+import { expect, test } from "vitest";
+import { EXPERIMENT_FILES, EXPERIMENTER } from "../../support/experiment";
+import { useJob } from "./support";
+
+const ANSWERS = { metric: "node bench.js", better: "lower", target: "400" };
+
+test("keeps what improves the metric, reverts what does not, and promotes the best at a gate", async () => {
+  const job = useJob(EXPERIMENT_FILES);
+  expect((await job.add("experiments", ANSWERS)).goal.protect).toEqual(["bench.js"]);
+  await job.fly(EXPERIMENTER);
+
+  expect((await job.turns()).map(({ outcome, reverted }) => [outcome, reverted])).toEqual([
+    ["check_failed", true],
+    ["completed", false],
+    ["completed", false],
+  ]);
+  const goal = await job.goal();
+  expect(goal).toMatchObject({ status: "done", metric: { baseline: 5100 } });
+  expect(goal.notes.map(({ text }: { text: string }) => text)).toEqual([
+    "Reverted, at 40000 against 5100: Scan the whole list once",
+    expect.stringMatching(/^Kept, at \d{4} against 5100: Sort first$/),
+    expect.stringMatching(`^Kept, at ${goal.metric.best} against \\d{4}: Use a set$`),
+  ]);
+  expect(job.packetOf("R2")).toContain("Its changes were reverted.");
+  expect(job.git("show", "refs/loopx/discarded:unique.js")).toContain("indexOf(0)");
+
+  expect(job.read("unique.js")).toBe(EXPERIMENT_FILES["unique.js"]);
+  expect(await job.gates()).toMatchObject([
+    { kind: "merge", details: [expect.stringContaining(`from 5100 to ${goal.metric.best}`)] },
+  ]);
+  await job.ok("gate", "approve");
+  expect(job.read("unique.js")).toContain("new Set");
+  expect(job.git("ls-files", "tried*").split("\n")).toEqual([
+    "tried Sort first",
+    "tried Use a set",
+  ]);
+});
+
+test("an experiment that breaks the program is reverted though it was committed, and one that edits the metric waits", async () => {
+  const job = useJob(EXPERIMENT_FILES);
+  await job.add("experiments", ANSWERS);
+  await job.fly(`if says "Return nothing"; then echo "console.log(1)" > bench.js; finish "Cheat"
+    else echo "module.exports = () => []" > unique.js; git commit -qam Mine; finish "Return nothing"; fi`);
+  expect(await job.goal()).toMatchObject({
+    metric: { best: 5100 },
+    notes: [{ text: "Reverted, at no number against 5100: Return nothing" }],
+    gates: [{ kind: "change", details: ["bench.js is protected."] }],
+  });
+  expect(job.git("diff", "main", "loopx/experiments")).toBe("");
+});
+
+test("a metric that prints no number spends no turn, and can be mended", async () => {
+  const job = useJob(EXPERIMENT_FILES);
+  await job.add("experiments", { ...ANSWERS, metric: "node bench.js; echo done" });
+  await job.fly(EXPERIMENTER);
+  expect(await job.goal()).toMatchObject({
+    status: "paused",
+    alerts: [{ text: expect.stringContaining("its last line must be a plain number") }],
+    quota: { spent_turns: 0 },
+  });
+  await job.ok("goal", "metric", "--command", "node bench.js");
+  await job.ok("goal", "resume");
+  expect(await job.ok("tick")).toMatchObject({ decision: "run" });
+  expect((await job.goal()).metric).toEqual({
+    ...{ command: "node bench.js", better: "lower", target: 400, baseline: 5100, best: 5100 },
+  });
+});

@@ -1,0 +1,215 @@
+import { rmSync, symlinkSync } from "node:fs";
+import { expect, test } from "vitest";
+import { ghPath } from "../../../scripts/lib/gh-install.mjs";
+import { checkRun, REPOSITORY_URL, useGitHub } from "../../support/github";
+import { commitAll } from "../git/support";
+import { answerFlags, jobIn, useJob } from "./support";
+
+const ISSUE = `${REPOSITORY_URL}/issues/7`;
+const BRANCH = "loopx/issue-7";
+const total = (body: string): string => `module.exports = (prices) => ${body};`;
+const SUM = "prices.reduce((a, b) => a + b, 0)";
+
+/** A clone of acme/shop, whose origin is really a bare repository beside it. */
+async function useClone() {
+  const base = useJob({ "total.js": `${total(`Math.floor(${SUM})`)}\n`, "test.js": "" });
+  const bare = base.path("../shop.git");
+  base.git("clone", "--quiet", "--bare", ".", bare);
+  base.git("remote", "add", "origin", "git@example.invalid:acme/shop.git");
+  base.git("config", `url.${bare}.insteadOf`, "git@example.invalid:acme/shop.git");
+  // Never fetched. It is how `gh` finds the repository of a bare number.
+  base.git("remote", "add", "upstream", `${REPOSITORY_URL}.git`);
+  const remote = (...args: string[]): string => base.git("--git-dir", bare, ...args);
+  const github = await useGitHub(
+    (branch) => remote("for-each-ref", "--format=%(objectname)", `refs/heads/${branch}`) || null,
+  );
+  symlinkSync(ghPath, base.path("../tools/gh"));
+  const withEnv = (env: object) =>
+    jobIn({ ...base, ...base.shell({ env: { ...github.env, ...env } }) });
+  const job = withEnv({});
+  /** Makes the monitors due, and polls. */
+  const poll = (shell = job) => {
+    rmSync(base.path(".loopx/monitors"), { recursive: true, force: true });
+    return shell.ok("tick");
+  };
+  return { job, github, remote, withEnv, poll };
+}
+
+const AGENT = `
+  if [ -n "$LOOPX_TODO_ID" ]; then
+    case $LOOPX_TODO_ID in
+      T1) echo 'require("assert").equal(require("./total.js")([0.1, 0.2]), 0.3);' > test.js;;
+      T2) echo '${total(`Math.round(100 * ${SUM}) / 100`)}' > total.js;;
+      T4) echo "Totals are rounded." > CHANGES.md;;
+      T5) if says "A conflict is still marked"; then sed -i.old '/^[<=>]/d; /floor/d' total.js; rm total.js.old; fi;;
+    esac
+    finish Done
+  elif says "conflicts with main"; then
+    loopx replan --reason Conflict --add "Resolve the conflict"
+    loopx gate open "Merge main in?" --blocks T5 --action "loopx pr update ${ISSUE}"
+  elif says "Nice work"; then loopx replan --reason "Nothing to do" --keep M1
+  else loopx replan --reason "The review" --add "Write the change log"; fi`;
+
+test("fixes an issue, and sees its pull request through checks, a review and a conflict to the merge", {
+  timeout: 120_000,
+}, async () => {
+  const { job, github, remote, poll } = await useClone();
+  const added = await job.add("fix-issue", { issue: "#7", check: "node test.js" });
+  expect(added.goal.objective).toBe("Fix issue #7: Totals are a cent short");
+  await job.fly(AGENT);
+  expect(job.packetOf("R1")).toContain("total([0.1, 0.2]) is wrong.\n\\## The owner's decisions");
+  expect(await job.gates()).toMatchObject([
+    { kind: "action", action: expect.stringMatching(/^git push/) },
+  ]);
+  expect([remote("branch", "--list", "loopx/*"), github.requests]).toEqual([
+    "",
+    ["GET /repos/acme/shop/issues/7"],
+  ]);
+  await job.ok("gate", "approve");
+  expect(github.pull).toEqual({
+    title: "Fix #7: Totals are a cent short",
+    body: `Fixes ${ISSUE}`,
+    head: `acme:${BRANCH}`,
+    base: "main",
+  });
+
+  github.checkRuns = [checkRun(1, "lint", null)];
+  github.statuses = [
+    { state: "pending", context: "ci/legacy", description: null, target_url: null },
+  ];
+  expect(await poll()).toMatchObject({ should_run: false, reason_code: "watching" });
+
+  github.checkRuns = [checkRun(1, "lint", "failure", { annotations_count: 1 })];
+  github.annotations = [
+    { path: "CHANGES.md", start_line: 1, annotation_level: "failure", message: "It is missing" },
+  ];
+  github.reviews = [
+    { id: 80, user: { login: "ada" }, state: "CHANGES_REQUESTED", body: "Say so in\r\nthe log." },
+  ];
+  expect(await poll()).toMatchObject({ decision: "replan" });
+  await job.fly(AGENT);
+  expect(job.packetOf("R3")).toContain("Review 80 by ada requests changes. Say so in the log.");
+  expect(job.packetOf("R3")).toMatch(
+    /Check "lint" failed at \w{7}\. \S+ CHANGES.md:1: It is missing/,
+  );
+  await job.ok("gate", "approve");
+  expect(remote("show", `${BRANCH}:CHANGES.md`)).toBe("Totals are rounded.");
+
+  // The old review is still there, and is no reason for another turn.
+  github.checkRuns = [checkRun(2, "lint", "success")];
+  expect(await poll()).toMatchObject({ should_run: false });
+  github.reviews.push({ id: 81, user: null, state: "COMMENTED", body: "Nice work" });
+  await poll();
+  await job.fly(AGENT);
+  expect([(await job.turns()).at(-1)?.outcome, await job.gates()]).toEqual(["replanned", []]);
+
+  job.write("total.js", `// In dollars\n${total(`Math.floor(${SUM} + 0)`)}\n`);
+  commitAll(job);
+  job.git("push", "--quiet", "origin", "main");
+  github.pullState.mergeable = false;
+  await poll();
+  await job.fly(AGENT);
+  expect((await job.ok("gate", "approve")).message).toContain("Conflicts are marked in total.js.");
+  await job.fly(AGENT);
+  github.pullState.mergeable = true;
+  await job.ok("gate", "approve");
+  expect(remote("merge-base", "main", BRANCH)).toBe(remote("rev-parse", "main"));
+  expect(remote("show", `${BRANCH}:total.js`)).toMatch(/^module.*Math.round.*\n\/\/ In dollars$/);
+
+  github.pullState = { state: "closed", merged_at: "2030-01-07T10:00:00Z", mergeable: null };
+  expect(await poll()).toMatchObject({ decision: "done" });
+  expect([
+    await job.gates(),
+    github.requests.filter((each) => each.startsWith("POST")).length,
+  ]).toEqual([[], 1]);
+});
+
+test("reads every page, and tells a lost login from a problem", async () => {
+  const { job, github, withEnv, poll } = await useClone();
+  await job.add("fix-issue", { issue: `${ISSUE}#issuecomment-1` });
+  await job.ok("todo", "cancel", "T1");
+  await job.ok("todo", "cancel", "T2");
+  await job.ok("gate", "approve");
+  const many = (make: (id: number) => object): object[] =>
+    Array.from({ length: 120 }, (_, n) => make(n + 10));
+  github.checkRuns = [
+    ...many((id) => checkRun(id, `shard ${id}`, "success")),
+    checkRun(2, "e2e", "timed_out"),
+  ];
+  github.statuses = [
+    { state: "error", context: "ci/legacy", description: "No agent", target_url: null },
+  ];
+  github.reviews = [
+    ...many((id) => ({ id, user: null, state: "APPROVED", body: "" })),
+    { id: 500, user: { login: "bo" }, state: "CHANGES_REQUESTED", body: "" },
+  ];
+  github.comments = [
+    {
+      id: 9,
+      user: { login: "bo" },
+      path: "total.js",
+      original_line: 1,
+      body: "Use \u001b[31mcents",
+    },
+  ];
+
+  for (const GH_TOKEN of [undefined, "expired"]) {
+    const loggedOut = withEnv({ GH_TOKEN });
+    expect(await poll(loggedOut)).toMatchObject({ should_run: false });
+    expect(await loggedOut.add("fix-issue", { issue: ISSUE })).toMatchObject({
+      error_code: "github_logged_out",
+    });
+  }
+  expect((await job.goal()).monitors[0]).toMatchObject({
+    status: "broken",
+    problem: expect.stringContaining("gh auth login"),
+  });
+
+  expect(await poll()).toMatchObject({ decision: "replan" });
+  expect(
+    (await job.loopx("pr", "problems", "7")).stdout.replace(/ at \w{7}/g, "").split("\n"),
+  ).toEqual([
+    "Review 500 by bo requests changes.",
+    "Comment 9 by bo on total.js:1: Use ^[[31mcents",
+    `Check "e2e" failed. ${REPOSITORY_URL}/runs/2`,
+    'Check "ci/legacy" failed. No agent',
+    "",
+  ]);
+  github.pullState.state = "closed";
+  expect((await job.ok("pr", "problems", "7")).problems).toEqual([
+    expect.stringContaining("closed without merging"),
+  ]);
+  expect(await job.json("pr", "status", "7", "--merged")).toMatchObject({
+    state: "closed",
+    exit: 1,
+  });
+  expect(await job.json("pr", "open", "7", "--agent-id", "codex")).toMatchObject({
+    error_code: "owner_only",
+  });
+});
+
+test("says what is wrong with the issue, or with the pull request's base", async () => {
+  const { job } = await useClone();
+  const said = async (issue: string): Promise<string> =>
+    (await job.loopx("goal", "add", "--playbook", "fix-issue", ...answerFlags({ issue }))).stderr;
+  expect(await said("99")).toContain("Not Found (HTTP 404)");
+  expect(await said("8")).toContain("#8 is a pull request");
+  expect(await said("7; touch pwned")).toContain("must be an issue's number or URL");
+  expect(job.read(".loopx/journal.jsonl")).toBeNull();
+
+  job.git("switch", "--quiet", "--create", "unpushed");
+  await job.add("fix-issue", { issue: "7" });
+  for (const todo of ["T1", "T2"]) await job.ok("todo", "cancel", todo);
+  expect(await job.json("gate", "approve")).toMatchObject({
+    error_code: "action_failed",
+    error: expect.stringContaining("The base is invalid."),
+  });
+  rmSync(job.path("../tools/gh"));
+  expect(
+    (
+      await job
+        .shell({ env: { PATH: job.path("../tools") } })
+        .loopx("goal", "add", "--playbook", "fix-issue", "--answer", "issue=7")
+    ).stderr,
+  ).toContain("Install `gh`");
+});
