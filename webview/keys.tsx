@@ -32,7 +32,7 @@ export function KeyList(): JSX.Element {
   );
 }
 
-export function isTyping({ target }: KeyboardEvent): boolean {
+function isTyping({ target }: KeyboardEvent): boolean {
   return (
     target instanceof Element &&
     target.matches('textarea, select, input:not([type="radio"], [type="checkbox"])')

@@ -1,6 +1,6 @@
 // Every pattern is bounded or starts at a fixed prefix, so that no output can make masking slow.
 
-export const MASK = "[masked]";
+const MASK = "[masked]";
 
 const KEY_BEGINS = /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----/;
 const KEY_ENDS = /-----END [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----/;

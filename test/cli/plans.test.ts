@@ -20,6 +20,12 @@ test("a plan is previewed without a write, and its commands wait to be allowed",
   expect(project.read("ran")).toBe(null);
 });
 
+test.each(["NFC", "NFD"])("an accent in %s does not cut a word of the goal's id", async (form) => {
+  const project = useProject({ git: "none" });
+  project.write("PLAN.md", "# Open the Zürich café\n\n- Rent it\n".normalize(form));
+  expect((await project.ok("goal", "add", "--from", "PLAN.md")).goal_id).toBe("open-zurich-cafe");
+});
+
 test("an export comes back as the same goal, whatever its texts hold", async () => {
   const [first, second] = [useProject({ git: "none" }), useProject({ git: "none" })];
   await first.ok(

@@ -33,8 +33,7 @@ export type TurnEntry = model.TurnStart & { readonly at: number };
 
 const PROGRESS = ["completed", "progressed", "asked", "replanned"];
 export const madeProgress = (outcome: string): boolean => PROGRESS.includes(outcome);
-export const isClosed = (status: string): boolean =>
-  ["done", "superseded", "cancelled"].includes(status);
+const isClosed = (status: string): boolean => ["done", "superseded", "cancelled"].includes(status);
 
 export function entry<T>(map: ReadonlyMap<string, T>, id: string): T {
   const found = map.get(id);

@@ -165,7 +165,8 @@ function allowCommands(draft: Draft, input: EditInput): void {
 const FILLER_WORDS = new Set(["a", "an", "the", "to", "of", "in", "for", "and", "s"]);
 
 export function freshGoalId(state: State, objective: string): string {
-  const words = objective.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+  const unaccented = objective.normalize("NFKD").replace(/\p{M}/gu, "");
+  const words = unaccented.toLowerCase().match(/[a-z0-9]+/g) ?? [];
   const telling = words.filter((word) => !FILLER_WORDS.has(word)).slice(0, 3);
   const base = telling.join("-").slice(0, 32) || "goal";
   let id = base;

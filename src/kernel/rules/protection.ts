@@ -3,7 +3,7 @@ import { tidyGlob } from "../globs";
 import type { Goal, Todo } from "../model";
 
 /** CI, secrets and what steers the harnesses: changing these outlasts the turn or reaches beyond it. */
-export const ALWAYS_PROTECTED = [
+const ALWAYS_PROTECTED = [
   ".github/workflows",
   ".github/actions",
   ".gitlab-ci.yml",

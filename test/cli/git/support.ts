@@ -31,7 +31,7 @@ export async function useRepository(setting: Setting = {}) {
   };
 }
 
-export function commitAll({ git }: Project): void {
+function commitAll({ git }: Project): void {
   git("add", ".");
   git("commit", "--quiet", "--allow-empty", "--message=Files");
 }
