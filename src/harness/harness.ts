@@ -53,6 +53,8 @@ export interface Launch extends CommandLine {
   readonly shell: boolean;
   /** Reads one line of stdout. Never throws, whatever the line holds. */
   read(line: string): HarnessEvent[];
+  /** Reads one line of stderr. Null leaves it to be shown as it is. */
+  readLog?(line: string): HarnessEvent[] | null;
   /** What is known only once the process has exited. Never throws. */
   finish(): HarnessEvent[];
 }

@@ -20,22 +20,30 @@ export const opencode: Harness = {
 const AGENT = "loopx-turn";
 const READ_TOOLS = ["read", "glob", "grep", "list", "lsp", "skill", "todowrite", "loopx_*"];
 
+const section = z.optional(z.looseObject({}));
+const inlineConfig = z.looseObject({ mcp: section, agent: section });
+
 function prepare(request: LaunchRequest): Promise<Launch> {
   const { command, args, env: environment } = request.mcpServer;
-  const usersOwn = request.env.OPENCODE_CONFIG_CONTENT ?? "{}";
+  const usersOwn = parseJson(inlineConfig, request.env.OPENCODE_CONFIG_CONTENT ?? "");
   const config = {
-    ...parseJson(z.record(z.string(), z.unknown()), usersOwn),
-    mcp: { loopx: { type: "local", command: [command, ...args], environment, enabled: true } },
+    ...usersOwn,
+    mcp: {
+      ...usersOwn?.mcp,
+      loopx: { type: "local", command: [command, ...args], environment, enabled: true },
+    },
     // An agent's rules come after the user's, and the last rule that matches wins.
-    agent: { [AGENT]: { mode: "primary", permission: rulesOf(request) } },
+    agent: { ...usersOwn?.agent, [AGENT]: { mode: "primary", permission: rulesOf(request) } },
   };
   const flags = [
     // With a title given, no model request is spent on making one up.
     ...["run", "--format", "json", "--agent", AGENT, "--title", "LoopX turn"],
     ...["--dir", request.workingTree],
+    // It retries a failed request without end, and says so only in its log.
+    ...["--print-logs", "--log-level", "ERROR"],
   ];
   const env = { OPENCODE_CONFIG_CONTENT: JSON.stringify(config) };
-  return plainLaunch(request, { args: flags, env, read: readerFor(request) });
+  return plainLaunch(request, { args: flags, env, ...readersFor(request) });
 }
 
 /** The user's MCP tools have no common prefix, so the rule for everything else decides them. */
@@ -87,9 +95,21 @@ const streamLine = z.discriminatedUnion("type", [
   }),
 ]);
 
-function readerFor({ workingTree, permission }: LaunchRequest): Launch["read"] {
+/** Its pauses double from two seconds, so this many take about fifteen. */
+const TRIES_UNTIL_FAILURE = 4;
+
+function readersFor({ workingTree, permission }: LaunchRequest): Pick<Launch, "read" | "readLog"> {
   const total = { tokens: 0, usd: 0 };
-  return (line): HarnessEvent[] => {
+  let failedTries = 0;
+  const readLog = (line: string): HarnessEvent[] | null => {
+    const text = /message="stream error".* error\.error="(?:AI_\w+: )?(.*)"/.exec(line)?.[1];
+    // The rest of the log repeats the stream's errors, with stack traces.
+    if (text === undefined) return line.startsWith("timestamp=") ? [] : null;
+    failedTries += 1;
+    const givesUp = failedTries >= TRIES_UNTIL_FAILURE || /usage limit/i.test(text);
+    return [givesUp ? apiFailure(text) : { type: "warning", text }];
+  };
+  const read = (line: string): HarnessEvent[] => {
     const event = parseJson(streamLine, line);
     if (event === null) return [];
     if (event.type === "text") return [{ type: "message", text: event.part.text }];
@@ -100,6 +120,7 @@ function readerFor({ workingTree, permission }: LaunchRequest): Launch["read"] {
     if (event.type === "step_finish") {
       const { input, output, reasoning, cache } = event.part.tokens;
       total.tokens += input + cache.write + output + reasoning;
+      failedTries = 0;
       total.usd += event.part.cost;
       // Zero is what it reports for a model whose price it does not know.
       return [{ type: "usage", tokens: total.tokens, usd: total.usd || null }];
@@ -110,4 +131,5 @@ function readerFor({ workingTree, permission }: LaunchRequest): Launch["read"] {
     if (!/specified a rule|unavailable tool/.test(error)) return [call, ...refusalIn(error)];
     return [call, denied(tool, remedies[permission])];
   };
+  return { read, readLog };
 }

@@ -3,7 +3,7 @@ import { installGitGuard } from "./git-guard";
 import type { Environment, Launch, LaunchRequest } from "./harness";
 import { commandLine, pathVariable } from "./program";
 
-interface Plan extends Pick<Launch, "args" | "read">, Partial<Pick<Launch, "finish">> {
+interface Plan extends Pick<Launch, "args" | "read" | "readLog">, Partial<Pick<Launch, "finish">> {
   /** Added to the request's. */
   readonly env?: Environment;
 }
@@ -19,6 +19,7 @@ export async function plainLaunch(request: LaunchRequest, plan: Plan): Promise<L
     env: { ...request.env, ...guarded, ...plan.env },
     shell: false,
     read: (line) => [...plan.read(line), ...(guard?.denials() ?? [])],
+    readLog: plan.readLog,
     finish: () => [...(guard?.denials() ?? []), ...(plan.finish?.() ?? [])],
   };
 }

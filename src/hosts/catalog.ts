@@ -12,6 +12,9 @@ export type SetupName = (typeof SETUP_NAMES)[number];
 /** `todo_complete` and a tick both wait for checks. */
 const TIMEOUT_SEC = 900;
 
+/** OpenCode would add this line itself, in the middle of a turn, to a protected file. */
+const NEW_OPENCODE_FILE = '{\n  "$schema": "https://opencode.ai/config.json"\n}\n';
+
 interface Setup {
   /** The skill and the MCP entry. */
   additions(root: string): Addition[];
@@ -60,7 +63,7 @@ export const SETUPS: Record<SetupName, Setup> = {
       return [
         skillIn(".opencode"),
         wholeFile(".opencode/commands/loopx.md", COMMAND),
-        jsonAddition(path, [{ within: ["mcp"], key: "loopx", value }]),
+        jsonAddition(path, [{ within: ["mcp"], key: "loopx", value }], NEW_OPENCODE_FILE),
       ];
     },
     firstUse: "Start OpenCode here, and type /loopx and a task.",

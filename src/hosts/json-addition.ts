@@ -23,9 +23,13 @@ export interface JsonEntry {
 const EMPTY = "{}\n";
 
 /** Entries in a JSON file that may have comments. The library's own edits reformat their neighbours. */
-export function jsonAddition(path: string, entries: readonly JsonEntry[]): Addition {
+export function jsonAddition(
+  path: string,
+  entries: readonly JsonEntry[],
+  newFile = EMPTY,
+): Addition {
   const addTo = (text: string | null): string =>
-    entries.reduce((soFar, entry) => insert(path, soFar, entry), text?.trim() ? text : EMPTY);
+    entries.reduce((soFar, entry) => insert(path, soFar, entry), text?.trim() ? text : newFile);
   const valueIn = (text: string, entry: JsonEntry): unknown => {
     const node = ownNode(path, text, entry);
     return node && structuredClone(getNodeValue(node));

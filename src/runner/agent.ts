@@ -131,7 +131,11 @@ async function runHeadless(
     const add = (events: readonly HarnessEvent[]): void =>
       transcript.add(onlyLooks(setup.goal, job.turn) ? events.map(withoutLevelAdvice) : events);
     const stdout = readLines((line) => add(launch.read(line)));
-    const stderr = readLines((line) => transcript.addStderr(line));
+    const stderr = readLines((line) => {
+      const events = launch.readLog?.(line);
+      if (events) add(events);
+      else transcript.addStderr(line);
+    });
     const exit = await runGuarded({
       ...launch,
       cwd: request.workingTree,

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { useRunRig } from "../support/model/run-rig";
 import { tokensPerReply } from "../support/model-server";
 
@@ -69,21 +69,23 @@ test("Pi does a turn, as an agent and behind the git guard", async () => {
   expect(rig.model.requests[0]?.body).toContain(OBJECTIVE);
 });
 
-describe.each(["opencode", "pi"])("%s", (harness) => {
-  test("changes nothing in a first planning turn, and a rejected key is told apart", async () => {
-    const rig = await useRunRig();
-    await rig.ok("goal", "add", OBJECTIVE);
-    rig.model.script([
-      { write: { path: rig.path("early.txt"), content: "no\n" } },
-      { shell: "touch early.txt" },
-      { mcp: "replan", args: { reason: "A first plan", add: [{ text: "Build it" }] } },
-      { fail: "unauthorized" },
-    ]);
+test.each([
+  ["opencode", "usage_limit", { outcome: "rate_limited", detail: "Usage limit" }],
+  ["pi", "unauthorized", { outcome: "failed", detail: expect.stringContaining("use /login") }],
+] as const)("%s changes nothing in a first plan, and reports %s", async (harness, fail, ending) => {
+  const rig = await useRunRig();
+  await rig.ok("workflow-skills", "--install", "--harness", harness);
+  await rig.ok("goal", "add", OBJECTIVE);
+  rig.model.script([
+    { write: { path: rig.path("early.txt"), content: "no\n" } },
+    { shell: "touch early.txt" },
+    { mcp: "replan", args: { reason: "A first plan", add: [{ text: "Build it" }] } },
+    { fail },
+  ]);
 
-    const turn = await rig.json("run", "--harness", harness);
+  const turn = await rig.json("run", "--harness", harness);
 
-    expect(turn).toMatchObject({ outcome: "failed", changed_files: [] });
-    expect(turn.detail).toMatch(/invalid x-api-key.*login/);
-    expect((await rig.ok("gate", "list")).gates).toMatchObject([{ kind: "plan" }]);
-  });
+  expect(turn).toMatchObject({ ...ending, changed_files: [] });
+  // What a harness writes into its own folder as it starts opens no change gate.
+  expect((await rig.ok("gate", "list")).gates).toMatchObject([{ kind: "plan" }]);
 });

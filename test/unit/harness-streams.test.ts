@@ -6,6 +6,7 @@ import { ClaudeStream } from "../../src/harness/claude-stream";
 import { codexFailure } from "../../src/harness/codex-failure";
 import { CodexStream } from "../../src/harness/codex-stream";
 import type { HarnessEvent } from "../../src/harness/harness";
+import { opencode } from "../../src/harness/opencode";
 import { commandLine } from "../../src/harness/program";
 import { tailLines } from "../../src/harness/tail";
 import { inlineToml } from "../../src/harness/toml";
@@ -117,4 +118,19 @@ test("a followed file yields each line once, and only when it is whole", () => {
   expect(newLines()).toEqual(["one"]);
   appendFileSync(path, bytes.subarray(5));
   expect([newLines(), newLines()]).toEqual([["中"], []]);
+});
+
+test("OpenCode's endless retries are warnings three times in a row, then a failure", async () => {
+  const { read, readLog } = await opencode.prepare({
+    ...{ ...context, permission: "read-only", program: "opencode", scratchDir: "", env: {} },
+    ...{ model: null, mcpServer: { command: "node", args: [], env: {} } },
+  } as const);
+  const line =
+    'timestamp=0 level=ERROR message="stream error" small=false error.error="AI_APICallError: Cannot connect to API"';
+  const retry = (): HarnessEvent | undefined => readLog?.(line)?.[0];
+  const tokens = { input: 1, output: 1, reasoning: 0, cache: { write: 0 } };
+  retry();
+  read(JSON.stringify({ type: "step_finish", part: { cost: 0, tokens } }));
+  const warning = { type: "warning", text: "Cannot connect to API" };
+  expect([retry(), retry(), retry(), retry()]).toMatchObject([warning, warning, warning, { cause: "offline" }]);
 });

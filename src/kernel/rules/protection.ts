@@ -19,7 +19,13 @@ const ALWAYS_PROTECTED = [
   ".codex",
   ".agents",
   ".cursor",
-  ".opencode",
+  // Not all of .opencode, where OpenCode installs packages as it starts.
+  ...["agent", "command", "plugin", "skill", "tool"].flatMap((name) => [
+    `.opencode/${name}`,
+    `.opencode/${name}s`,
+  ]),
+  ".opencode/opencode.json",
+  ".opencode/opencode.jsonc",
   "opencode.json",
   "opencode.jsonc",
   ".pi",

@@ -6,7 +6,7 @@ import type { Host } from "../../../src/runner/host";
 import { Kernel } from "../../support/kernel";
 
 const host: Pick<Host, "installedHarnesses" | "harnessOfNamed"> = {
-  harnessOfNamed: () => undefined,
+  harnessOfNamed: (agentId) => (agentId === "reviewer" ? "claude" : undefined),
   installedHarnesses: async () => ["codex", "claude"],
 };
 const loggedOut = new Refusal("harness_logged_out", "claude is not logged in.", "Log in.");
@@ -50,4 +50,14 @@ test("a goal with no usable harness is reported only once no other goal can run"
   expect((await choose(kernel, { unusable })).goalId).toBe("other");
   kernel.owner(op.pauseGoal, { goal_id: "other" });
   await expect(choose(kernel, { unusable })).rejects.toBe(loggedOut);
+});
+
+test.each<[Partial<Wish>, object | undefined]>([
+  [{}, { harness: "claude", id: "reviewer", failoverTo: "codex" }],
+  [{ harnesses: ["pi"] }, undefined],
+  [{ harnesses: ["claude"], interactive: true }, { harness: "claude", id: "reviewer", failoverTo: null }],
+])("a todo handed to a named agent, asked with %j, goes to %j", async (wish, agent) => {
+  const kernel = Kernel.with(["One"], { harnesses: ["codex"] });
+  kernel.owner(op.handOff, { todo_id: "T1", to: "reviewer", note: "Yours" });
+  expect((await choose(kernel, wish)).agent).toEqual(agent);
 });
