@@ -11,11 +11,16 @@ test("the owner sets up, names and talks to agents from the editor", async () =>
   await rig.ok("todo", "add", "Translate it");
   const own = '{\n  // Mine\n  "mcpServers": {}\n}\n';
   rig.write(".cursor/mcp.json", own);
+  await rig.ok("workflow-skills", "--install", "--harness", "pi");
   const bench = await openWorkbench({ folder: rig.root, env: rig.env });
   onTestFinished(bench.close);
   const { page } = bench;
   const picker = page.locator(".quick-input-widget");
   await bench.openActivity("LoopX");
+
+  // What another version installed is pointed at this one.
+  const launcher = JSON.parse(rig.read(".pi/mcp.json") ?? "").mcpServers.loopx.command;
+  await expect.poll(() => rig.read(launcher)).toContain("/loopx.loopx-");
 
   // The picker says what is installed, and nothing is written before the preview is accepted.
   await bench.runCommand("LoopX: Set Up Agent…");
@@ -61,6 +66,13 @@ test("the owner sets up, names and talks to agents from the editor", async () =>
   expect(await page.evaluate("navigator.clipboard.readText()")).toMatch(
     /Greet users.*Translate it.*`loopx --agent-id chat todo claim T2`/s,
   );
+  await bench.runCommand("LoopX: Edit Goal");
+  for (const label of ["Harnesses", "Two, in failover", "OpenCode", /^Pi$/])
+    await bench.pick(label);
+  await expect
+    .poll(async () => (await rig.ok("goal", "show")).goal.harnesses)
+    .toEqual(["opencode", "pi"]);
+
   await rig.ok("goal", "pause");
   await bench.runCommand("LoopX: Copy Packet");
   await bench.notification("The goal is paused").waitFor();

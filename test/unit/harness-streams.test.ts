@@ -132,5 +132,10 @@ test("OpenCode's endless retries are warnings three times in a row, then a failu
   retry();
   read(JSON.stringify({ type: "step_finish", part: { cost: 0, tokens } }));
   const warning = { type: "warning", text: "Cannot connect to API" };
-  expect([retry(), retry(), retry(), retry()]).toMatchObject([warning, warning, warning, { cause: "offline" }]);
+  expect([retry(), retry(), retry(), retry()]).toMatchObject([
+    warning,
+    warning,
+    warning,
+    { cause: "offline" },
+  ]);
 });

@@ -55,7 +55,10 @@ test("a goal with no usable harness is reported only once no other goal can run"
 test.each<[Partial<Wish>, object | undefined]>([
   [{}, { harness: "claude", id: "reviewer", failoverTo: "codex" }],
   [{ harnesses: ["pi"] }, undefined],
-  [{ harnesses: ["claude"], interactive: true }, { harness: "claude", id: "reviewer", failoverTo: null }],
+  [
+    { harnesses: ["claude"], interactive: true },
+    { harness: "claude", id: "reviewer", failoverTo: null },
+  ],
 ])("a todo handed to a named agent, asked with %j, goes to %j", async (wish, agent) => {
   const kernel = Kernel.with(["One"], { harnesses: ["codex"] });
   kernel.owner(op.handOff, { todo_id: "T1", to: "reviewer", note: "Yours" });
