@@ -22,6 +22,7 @@ questions:
 goal_name: experiments
 objective: Get `${{ metric }}` to ${{ target }} or ${{ better }}
 branch: true
+# With a metric, LoopX adds one experiment after another until the target is reached.
 metric:
   command: ${{ metric }}
   better: ${{ better }}
@@ -35,8 +36,3 @@ limits:
   stall_turns: 5
   max_without_progress: 10
   max_without_completion: 20
-
-todos:
-  - text: >-
-      Try one hypothesis that the notes do not have yet, with the smallest change that tests it.
-    check: ${{ metric }}

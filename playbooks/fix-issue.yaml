@@ -1,5 +1,5 @@
 title: Fix an issue
-summary: Reproduce a GitHub issue, fix it, and see its pull request through to the merge.
+summary: Reproduce a GitHub issue, fix it, and get its pull request merged.
 
 questions:
   - name: issue
@@ -31,6 +31,10 @@ constraints:
   - >-
     For a conflict, add a todo to resolve it, and block that with a gate whose action is
     `loopx pr update ${{ issue }}`, which marks the conflict in the files.
+
+# Every round of review ends with the pull request still unmerged.
+limits:
+  max_exhausted_plans: 10
 
 todos:
   - name: reproduce

@@ -6,13 +6,14 @@ import { printLines } from "./print";
 
 /** Asks a playbook's questions at a terminal. */
 export class Interview {
-  readonly ask: Ask = async ({ question, field, suggestion, isOptional }) => {
+  readonly ask: Ask = async ({ question, field, suggestion, isOptional, refused }) => {
     const { ask, choices, example } = question;
     const hints = [
       choices.join(" or "),
       suggestion ? `Enter for ${suggestion}` : example && `such as ${example}`,
       isOptional && !suggestion && "Enter for none",
     ];
+    if (refused) printLines(process.stdout, [["warning", refused.why]]);
     const hint = hints.filter(Boolean).join("; ");
     printLines(process.stdout, [["heading", ask], ...(hint ? [["quiet", hint] as const] : [])]);
     for (;;) {

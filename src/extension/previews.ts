@@ -36,7 +36,10 @@ export class Previews implements vscode.TextDocumentContentProvider, vscode.Disp
       path: `${title.replaceAll("/", " ")}.txt`,
       query: String(this.shown),
     });
-    this.texts.set(uri.query, ROOM_FOR_PICKER + visible(lines.join("\n")));
+    this.texts.set(
+      uri.query,
+      ROOM_FOR_PICKER + "\n".repeat(choices.length - 1) + visible(lines.join("\n")),
+    );
     try {
       await vscode.window.showTextDocument(uri, { preview: false });
       return await pick(title, choices, "Read the preview, then choose. Escape cancels.");

@@ -27,7 +27,7 @@ export async function request<T>(
   body?: object,
 ): Promise<T> {
   const args = body ? [path, "--method", "POST", "--input", "-"] : [path];
-  return parse(shape, await api(gh, args, body && JSON.stringify(body)), path);
+  return parse(shape, await (body ? api(gh, args, JSON.stringify(body)) : read(gh, args)), path);
 }
 
 /** Every item of a list, over all its pages. `key` names the list where a page is an object. */
@@ -39,7 +39,7 @@ export async function list<T>(
 ): Promise<T[]> {
   const paged = `${path}${path.includes("?") ? "&" : "?"}per_page=100`;
   // A line an item, since --slurp is missing from the `gh` of some distributions.
-  const lines = await api(gh, [paged, "--paginate", "--jq", `.${key}[] | tojson`]);
+  const lines = await read(gh, [paged, "--paginate", "--jq", `.${key}[] | tojson`]);
   return lines.split("\n").flatMap((line) => (line.trim() ? parse(item, line, path) : []));
 }
 
@@ -50,6 +50,15 @@ function parse<T>(shape: z.ZodMiniType<T>, reply: string, path: string): T {
     const message = `GitHub's reply to ${path} is not as documented: ${oneLine(reply)}`;
     throw new Refusal("github_failed", message, "Check for a proxy in between, or update LoopX.");
   }
+}
+
+/** Asks twice, so that one dropped request neither raises an alert nor fails acceptance. */
+function read(gh: Gh, args: readonly string[]): Promise<string> {
+  return api(gh, args).catch((error: unknown) => {
+    const { code, next } = Refusal.from(error);
+    if (code !== "github_failed" || next.includes("(HTTP 4")) throw error;
+    return api(gh, args);
+  });
 }
 
 function api({ cwd, env, host }: Gh, args: readonly string[], input = ""): Promise<string> {

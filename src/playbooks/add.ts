@@ -102,6 +102,7 @@ class Setup {
       check_timeout: fillText(limits.check_timeout, values),
       stall_turns: this.number(limits.stall_turns),
       max_without_progress: this.number(limits.max_without_progress),
+      max_exhausted_plans: this.number(limits.max_exhausted_plans),
       max_without_completion: this.number(limits.max_without_completion),
     };
     const joined = Object.entries(lists).map(([key, items]) => [
@@ -197,11 +198,17 @@ class Setup {
   private command(template: string | undefined, values = this.values): string | undefined {
     const sole = solePlaceholder(template ?? "");
     const command = (sole ? fillText(template, values) : fillCommand(template, values))?.trim();
-    const isTyped = [...this.order.answers.typed.values()].some(
-      (typed) => sole && typed.trim() === command,
-    );
-    if (command && this.playbook.file !== null && !isTyped) this.draft.unvetted.add(command);
+    if (command && this.playbook.file !== null && !this.wasTyped(command))
+      this.draft.unvetted.add(command);
     return command;
+  }
+
+  /** A choice or a suggestion is the file's own text, even once the owner has taken it. */
+  private wasTyped(command: string): boolean {
+    return this.playbook.questions.some(({ name, kind, choices, default: suggestion }) => {
+      const isOwn = choices.length === 0 && fillText(suggestion, this.values) !== command;
+      return kind === "command" && isOwn && this.order.answers.typed.get(name)?.trim() === command;
+    });
   }
 
   /** What is no number goes through as it is, for the operation to refuse. */

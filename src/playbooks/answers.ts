@@ -19,6 +19,8 @@ export interface Prompt {
   readonly field: z.ZodMiniType<string>;
   readonly suggestion: string | undefined;
   readonly isOptional: boolean;
+  /** Set when it is asked again, as for a glob that matched nothing. */
+  readonly refused?: { readonly answer: string; readonly why: string };
 }
 
 /** Gives the owner's answer, which is empty for none. */
@@ -36,18 +38,34 @@ export async function gatherAnswers(
   const typed = new Map(given);
   const values = new Map<string, Value>();
   for (const question of playbook.questions) {
-    const { name, kind } = question;
-    const prompt = promptFor(playbook, question, values);
-    if (ask && !typed.has(name) && !hasFixedDefault(question)) typed.set(name, await ask(prompt));
-    const answer = typed.get(name)?.trim() || prompt.suggestion;
-    if (answer === undefined && prompt.isOptional) continue;
-    if (answer === undefined) throw answerRequired([question]);
-    const valid = validate(z.object({ [name]: prompt.field }), { [name]: answer })[name] ?? answer;
-    const { value = valid, ...parts } = (await KIND_RULES[kind].expand?.(valid, host)) ?? {};
-    values.set(name, value);
-    for (const [part, each] of Object.entries(parts)) values.set(`${name}.${part}`, each);
+    const { name } = question;
+    const asks = ask && !given.has(name) && !hasFixedDefault(question);
+    let prompt = promptFor(playbook, question, values);
+    for (;;) {
+      if (asks) typed.set(name, await ask(prompt));
+      const result = await valuesOf(host, prompt, typed.get(name)).catch(Refusal.from);
+      if (!(result instanceof Refusal)) {
+        for (const [key, value] of result) values.set(key, value);
+        break;
+      }
+      if (!asks || result.code !== "invalid_input") throw result;
+      prompt = { ...prompt, refused: { answer: typed.get(name) ?? "", why: result.message } };
+    }
   }
   return { typed, values };
+}
+
+async function valuesOf(host: LocalHost, prompt: Prompt, typed = ""): Promise<[string, Value][]> {
+  const { name, kind } = prompt.question;
+  const answer = typed.trim() || prompt.suggestion;
+  if (answer === undefined && prompt.isOptional) return [];
+  if (answer === undefined) throw answerRequired([prompt.question]);
+  const valid = validate(z.object({ [name]: prompt.field }), { [name]: answer })[name] ?? answer;
+  const { value = valid, ...parts } = (await KIND_RULES[kind].expand?.(valid, host)) ?? {};
+  return [
+    [name, value],
+    ...Object.entries(parts).map(([part, each]): [string, Value] => [`${name}.${part}`, each]),
+  ];
 }
 
 export function promptFor(playbook: Playbook, question: Question, values: Values): Prompt {

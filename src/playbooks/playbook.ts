@@ -106,6 +106,7 @@ export const definition = z.strictObject({
       stall_turns: optionalText,
       max_without_progress: optionalText,
       max_without_completion: optionalText,
+      max_exhausted_plans: optionalText,
     }),
   ),
   todos: listOf(todo),

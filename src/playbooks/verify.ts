@@ -15,7 +15,7 @@ const COMMAND_KEYS: ReadonlySet<PropertyKey> = new Set([
 ]);
 
 export function verify(playbook: Playbook): void {
-  const [mistake] = [...badNames(playbook), ...badTemplates(playbook), ...missingBranch(playbook)];
+  const [mistake] = [...badNames(playbook), ...badTemplates(playbook), ...badSettings(playbook)];
   if (mistake) throw mistakeIn(playbook, playbook.lineOf(mistake.path), mistake.text);
 }
 
@@ -70,6 +70,8 @@ function* badTemplates(playbook: Playbook): Generator<Mistake> {
         text: `"${oneLine(name, 60)}" is no answer. Here there are: ${listSome(known, 20) || "none"}.`,
       };
     }
+    const [, bare = ""] = /(?<!\$)\{\{\s*([\w.]+)\s*\}\}/.exec(template) ?? [];
+    if (known.includes(bare)) yield { path, text: `Write \${{ ${bare} }}, with the dollar sign.` };
     if (template.split("${{").length - 1 > placeholdersIn(template).length)
       yield { path, text: 'A placeholder is not closed by "}}" on its line.' };
     const text = path.some((key) => COMMAND_KEYS.has(key)) && shellMistake(template, questions);
@@ -102,6 +104,14 @@ function* templatesIn(value: unknown, path: Path): Generator<readonly [Path, str
     yield* templatesIn(inner, [...path, Array.isArray(value) ? Number(key) : key]);
 }
 
-function* missingBranch({ branch, metric }: Playbook): Generator<Mistake> {
+function* badSettings({ branch, metric, questions }: Playbook): Generator<Mistake> {
+  for (const [index, { kind, choices, default: suggestion }] of questions.entries()) {
+    // Even a preview would read that file or ask that host, which only the owner may name.
+    if ((kind === "attachment" || kind === "issue") && (suggestion ?? choices[0]) !== undefined)
+      yield {
+        path: ["questions", index],
+        text: `A question of the kind ${kind} has no default or choices.`,
+      };
+  }
   if (metric && !branch) yield { path: ["metric"], text: 'A metric needs "branch: true".' };
 }

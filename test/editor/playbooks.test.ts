@@ -24,21 +24,18 @@ test("New Goal asks a playbook's questions and previews it, and the board plots 
   await bench.page.getByText("Run experiments").waitFor();
   await bench.screenshot("playbooks-1-new-goal");
   await bench.pick("Run experiments");
-  await bench.type("npm run --silent bench");
+  await bench.type("node bench.js");
   await bench.pick("lower");
   await bench.type("fast");
   await bench.page.getByText("This must be a plain number").first().waitFor();
   await bench.type("4000");
   await expect
     .poll(() => bench.page.locator(".quick-input-box input").inputValue())
-    .toBe("package.json, bench.js");
+    .toBe("bench.js");
   await bench.type("bench.js");
   await expect.poll(editorText).toContain("This prints 4000 or lower");
   await bench.screenshot("playbooks-2-preview");
   expect(project.read(".loopx/journal.jsonl")).toBeNull();
-  await bench.pick("Change an answer");
-  await bench.pick("Which command measures it?");
-  await bench.type("node bench.js");
   await bench.pick("Change an answer");
   await bench.pick("At which number");
   await bench.type("400");

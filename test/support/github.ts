@@ -32,6 +32,8 @@ export async function useGitHub(headOf: (branch: string) => string | null) {
     reviews: [] as object[],
     comments: [] as object[],
     requests: [] as string[],
+    /** How many of the next requests fail. */
+    outages: 0,
   };
 
   function pull(): object {
@@ -65,6 +67,7 @@ export async function useGitHub(headOf: (branch: string) => string | null) {
   async function answer(request: IncomingMessage, url: URL): Promise<Reply> {
     if (request.headers.authorization !== `token ${TOKEN}`)
       return [401, { message: "Bad credentials" }];
+    if (state.outages > 0 && state.outages--) return [502, { message: "Server Error" }];
     const route = `${request.method} ${url.pathname.replace("/repos/acme/shop", "").replace(/[0-9a-f]{40}/, "SHA")}`;
     const routes: Record<string, () => Reply | Promise<Reply>> = {
       "GET /issues/7": () => [

@@ -6,13 +6,12 @@ import type { Sample } from "../../src/kernel/views/chronicle";
 import type { PlotView } from "../../src/kernel/views/plots";
 import type { Span } from "../../src/kernel/views/trajectory";
 import { Clipped } from "../controls";
-import { compact, dateAndTime, dollars, figure } from "../format";
+import { compact, dateAndTime, dollars } from "../format";
 import { useSession } from "../session";
 import { percentOf } from "./axis";
 
 /** Keeps the line's width inside the drawing, which runs from 0 to 100 both ways. */
 const MARGIN = 6;
-const FORMATS = { number: compact, usd: dollars, metric: figure };
 
 export function Plot({
   goal,
@@ -25,13 +24,10 @@ export function Plot({
 }): JSX.Element {
   const { open } = useSession();
   const [pointed, setPointed] = useState<Sample | undefined>(undefined);
-  const { title, samples, reverted, limit, stepped, monitor_id } = plot;
-  const format = FORMATS[plot.unit];
-  const isMetric = plot.unit === "metric";
+  const { title, samples, limit, stepped, monitor_id } = plot;
+  const format = plot.unit === "usd" ? dollars : compact;
   const values = [...samples.map(([, value]) => value), ...(limit ? [limit.value] : [])];
-  // A metric's gains may be small beside its size, so its scale need not reach 0.
-  const scale = isMetric ? values : [0, ...values];
-  const [low, high] = [Math.min(...scale), Math.max(...scale)];
+  const [low, high] = [Math.min(0, ...values), Math.max(0, ...values)];
   const y = (value: number): number =>
     100 - MARGIN - ((100 - 2 * MARGIN) * (value - low)) / (high - low || 1);
   const points = samples.map(([at, value], index) => {
@@ -52,7 +48,7 @@ export function Plot({
     setPointed(samples.findLast(([sampled]) => sampled <= time) ?? samples[0]);
   };
   return (
-    <figure class={isMetric ? "plot metric" : "plot"} aria-label={visible(title)}>
+    <figure class="plot" aria-label={visible(title)}>
       <figcaption>
         {monitor_id ? (
           <button type="button" class="link" onClick={() => open(goal, monitor_id)}>
@@ -64,7 +60,6 @@ export function Plot({
       </figcaption>
       <p class="reading">
         <strong>{format(value)}</strong>
-        {reverted.length > 0 && <span class="quiet">{reverted.length} reverted, as dots</span>}
         <span class="when">
           {pointed ? dateAndTime(at) : limit && `${limit.name} ${format(limit.value)}`}
         </span>
@@ -77,20 +72,10 @@ export function Plot({
         onPointerMove={onPointerMove}
         onPointerLeave={() => setPointed(undefined)}
       >
-        {!isMetric && <path class="floor" d={`M0 ${y(0)}H100`} />}
+        <path class="floor" d={`M0 ${y(0)}H100`} />
         {limit && <path class="limit" d={`M0 ${y(limit.value)}H100`} />}
         {pointed && <path class="floor" d={`M${percentOf(span, at)} 0V100`} />}
         <path class="line" d={points.join("") + (stepped ? "H100" : "")} />
-        {/* One that is far off sits at the edge, so that it does not flatten the line. */}
-        {reverted.map(([tried, number]) => (
-          <path
-            class="line dot reverted"
-            d={`M${percentOf(span, tried)} ${Math.min(100, Math.max(0, y(number)))}h0`}
-            key={tried}
-          >
-            <title>Reverted, at {format(number)}</title>
-          </path>
-        ))}
         <path class="line dot" d={`M${percentOf(span, at)} ${y(value)}h0`} />
       </svg>
     </figure>

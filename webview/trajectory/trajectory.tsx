@@ -4,6 +4,7 @@ import { count } from "../../src/kernel/text";
 import { Clipped, Loading, Section, When } from "../controls";
 import { compact, dateAndTime, minutes, spentText } from "../format";
 import { useSession } from "../session";
+import { MetricPlot } from "./metric";
 import { Plot } from "./plot";
 import { Timeline } from "./timeline";
 
@@ -54,6 +55,7 @@ export function TrajectoryPage({ goal }: { goal: GoalScreen }): JSX.Element {
         <p class="empty">No turn, gate or trigger falls in this span.</p>
       )}
       <div class="plots">
+        {view.metric && <MetricPlot metric={view.metric} />}
         {plots.map((plot) => (
           <Plot goal={goal.key} plot={plot} span={view} key={plot.title} />
         ))}

@@ -75,7 +75,7 @@ export async function followPlaybook(
   for (;;) {
     const preview = await playbooks.previewPlaybook(host, request);
     const { goal, todos } = preview;
-    const detail = `${count(todos.length, "todo")}, ${count(goal.monitors.length, "monitor")}. No turn runs until you start it.`;
+    const detail = `${count(todos.length, "todo")}, ${count(goal.monitors.length, "monitor")}`;
     const change = await previews.choose(playbook.title, playbooks.previewLines(preview), [
       { value: null, label: `Add goal: ${goal.objective}`, detail },
       { value: () => changeOne(project, request, preview), label: "Change an answer…" },
@@ -89,7 +89,7 @@ export async function followPlaybook(
 }
 
 async function answer({ title }: Playbook, prompt: Prompt): Promise<string> {
-  const { question, suggestion: value, isOptional } = prompt;
+  const { question, suggestion, isOptional, refused } = prompt;
   if (question.choices.length > 0) {
     const choices = question.choices.map((choice) => ({ value: choice, label: choice }));
     return pick(
@@ -100,9 +100,9 @@ async function answer({ title }: Playbook, prompt: Prompt): Promise<string> {
   }
   const box = {
     title,
-    prompt: question.ask,
+    prompt: refused?.why ?? question.ask,
     example: question.example,
-    value,
+    value: refused?.answer ?? suggestion,
     field: prompt.field,
   };
   return isOptional ? ((await askOptional(box)) ?? "") : ask(box);

@@ -1,12 +1,13 @@
 import * as z from "zod/mini";
 import { Refusal } from "../refusal";
 import { outdateAcceptance } from "../rules/effects";
-import { isExperiment } from "../rules/metric";
+import { addExperiment, isExperiment } from "../rules/metric";
 import { isClosed, ofGoal } from "../state";
 import { describeMetric } from "../views/metric";
 import * as field from "./fields";
 import { refuseIfDone } from "./goals";
 import { given, goalFor, operation, validate } from "./operation";
+import { beginPlanning } from "./planning";
 
 const definition = z.strictObject({
   command: field.command,
@@ -42,6 +43,13 @@ export const setMetric = operation({
     for (const todo of isSame ? [] : ofGoal(draft.state.todos, goal.id)) {
       if (isClosed(todo) || !isExperiment(goal, todo)) continue;
       draft.emit({ type: "todo_edited", todoId: todo.id, changes: { check: command } });
+    }
+    const isUnderWay = ofGoal(draft.state.todos, goal.id).some(
+      (todo) => !isClosed(todo) && todo.check === command,
+    );
+    if (!isUnderWay) {
+      beginPlanning(draft, goal.id);
+      addExperiment(draft, goal.id, metric);
     }
     outdateAcceptance(draft, goal.id);
     const message = `Goal ${goal.id} is done when ${describeMetric(metric)}. A todo with that check is an experiment.`;

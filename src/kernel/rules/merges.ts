@@ -5,6 +5,7 @@ import { replaceTodo } from "../operations/planning";
 import { getGoal, getTodo } from "../state";
 import { listSome, oneLine } from "../text";
 import { addEvidence, evidenceOf, finishTodo, moveBranch, refute, startProbe } from "./effects";
+import { isExperiment, measureAgain } from "./metric";
 import { isMergeDue } from "./probes";
 import { homeOf, workingTreeOf } from "./working-trees";
 
@@ -32,6 +33,8 @@ export function finishMerge(draft: Draft, todoId: string, result: MergeResult): 
   const todo = getTodo(draft.state, todoId);
   const about = { goalId: todo.goalId, todoId };
   if (result.kind === "merged") {
+    const goal = getGoal(draft.state, todo.goalId);
+    if (result.tip !== goal.branch?.tip && !isExperiment(goal, todo)) measureAgain(draft, goal.id);
     moveBranch(draft, todo.goalId, result.tip);
     draft.emit({ type: "todo_worktree_set", todoId, worktree: null });
   }

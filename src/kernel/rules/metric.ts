@@ -9,6 +9,9 @@ import { raiseAlert } from "./effects";
 // A goal's metric is a command that prints a number. A todo whose check is that command is an
 // experiment: its changes are kept if the number beats the best so far, and reverted if not.
 
+const OPEN_EXPERIMENT =
+  "Try one hypothesis that the notes do not have yet, with the smallest change that tests it.";
+
 export function isExperiment({ metric }: Goal, { check }: Todo): boolean {
   return check !== null && check === metric?.command;
 }
@@ -19,6 +22,13 @@ export function improves({ better, best }: Metric, value: number): boolean {
 
 export function reaches({ better, target }: Metric, value: number): boolean {
   return better === "lower" ? value <= target : value >= target;
+}
+
+/** After the goal's branch has moved by anything but an experiment. */
+export function measureAgain(draft: Draft, goalId: string): void {
+  const { metric } = getGoal(draft.state, goalId);
+  if (!metric || metric.best === null) return;
+  draft.emit({ type: "goal_edited", goalId, changes: { metric: { ...metric, best: null } } });
 }
 
 /** Acceptance measures the goal's branch as it is, which is the number to beat from then on. */
@@ -53,6 +63,9 @@ export function recordExperiment(draft: Draft, todo: Todo, verdict: CommandVerdi
   if (hasRoom)
     writeNote(draft, goal.id, null, `${kept ? "Kept" : "Reverted"}, at ${figures}: ${tried}`);
   if (value !== undefined) draft.emit({ type: "metric_measured", goalId: goal.id, value, kept });
+  // Its card and its commit then say what it was.
+  if (kept && todo.text === OPEN_EXPERIMENT)
+    draft.emit({ type: "todo_edited", todoId: todo.id, changes: { text: tried } });
 }
 
 /** Follows a kept experiment with another until the target is reached, with no planning turn. */
@@ -69,11 +82,18 @@ export function continueExperiments(draft: Draft, goal: Goal): void {
     }
     return;
   }
-  const last = experiments.at(-1);
-  if (last?.status !== "done" || !todos.every(isClosed)) return;
-  // The first says what an experiment is; a later one may be one hypothesis, which is now spent.
-  const [{ text, priority, check, scope } = last] = experiments;
-  const fields = { text, priority, check, scope, after: [] };
-  const todoId = draft.nextId("T");
-  draft.emit({ type: "todo_added", todoId, goalId: goal.id, addedBy: "loopx", fields });
+  if (experiments.at(-1)?.status === "done" && todos.every(isClosed))
+    addExperiment(draft, goal.id, metric);
+}
+
+/** Below the default priority, so that a hypothesis which someone has written down goes first. */
+export function addExperiment(draft: Draft, goalId: string, { command }: Metric): void {
+  const fields = {
+    text: OPEN_EXPERIMENT,
+    priority: "P3",
+    check: command,
+    scope: [],
+    after: [],
+  } as const;
+  draft.emit({ type: "todo_added", todoId: draft.nextId("T"), goalId, addedBy: "loopx", fields });
 }

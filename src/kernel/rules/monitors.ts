@@ -44,6 +44,8 @@ export function observe(draft: Draft, monitorId: string, seen: Observation): Pol
   const changed = result.reading !== monitor.reading;
   if (!changed && monitor.broken === null) return "unchanged";
   draft.emit({ type: "monitor_read", monitorId, reading: result.reading });
+  // Acceptance may have failed for the same outage.
+  if (monitor.broken !== null) outdateAcceptance(draft, monitor.goalId);
   if (changed && result.fires) {
     const text = `${titleOf(monitor)}: ${result.summary}`;
     const fields = {

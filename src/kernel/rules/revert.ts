@@ -6,6 +6,7 @@ import { Refusal } from "../refusal";
 import { getGoal, getTodo, isClosed, ofGoal } from "../state";
 import type { TurnView } from "../views/turn";
 import { outdateAcceptance, startProbe } from "./effects";
+import { measureAgain } from "./metric";
 import { branchSwitch, holderOf, homeOf } from "./working-trees";
 
 export const revertSubject = (turnId: string): string => `revert of ${turnId}`;
@@ -48,10 +49,7 @@ export function recordRevert(draft: Draft, turn: TurnView, note: string | undefi
     if (change?.turnId === turnId) draft.emit({ type: "gate_withdrawn", gateId: id });
   }
   outdateAcceptance(draft, goalId);
-  const { metric } = getGoal(draft.state, goalId);
-  // The best number may have been that turn's, so it is measured again.
-  if (metric)
-    draft.emit({ type: "goal_edited", goalId, changes: { metric: { ...metric, best: null } } });
+  measureAgain(draft, goalId);
   const todo = todoId === null ? null : getTodo(draft.state, todoId);
   if (todo?.status === "done") {
     beginPlanning(draft, goalId);

@@ -35,7 +35,8 @@ export type Sample = readonly [at: number, value: number];
 
 /** A number of the goal's metric, and whether the work that gave it was kept. */
 export interface Measurement {
-  readonly sample: Sample;
+  readonly at: number;
+  readonly value: number;
   readonly kept: boolean;
 }
 
@@ -154,7 +155,8 @@ export class Chronicle {
       this.add(goalId, commit, { kind: "trigger", id, text: event.text, by: event.monitorId });
     } else if (event.type === "metric_measured") {
       this.measurementsOf(event.goalId).push({
-        sample: [commit.at, event.value],
+        at: commit.at,
+        value: event.value,
         kept: event.kept,
       });
     } else if (event.type === "acceptance_checked") {

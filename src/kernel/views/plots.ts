@@ -7,37 +7,26 @@ import type { Span } from "./trajectory";
 
 export interface PlotView {
   readonly title: string;
-  readonly unit: "number" | "usd" | "metric";
+  readonly unit: "number" | "usd";
   /** Whether a value holds until the next one, as a count does. */
   readonly stepped: boolean;
   readonly samples: readonly Sample[];
-  /** Tries that are no part of the line, since they were reverted. */
-  readonly reverted: readonly Sample[];
   readonly limit: { readonly name: string; readonly value: number } | null;
   /** The monitor that it opens. */
   readonly monitor_id: string | null;
 }
 
 const MAX_SAMPLES = 240;
-const PLAIN = {
-  unit: "number",
-  stepped: true,
-  reverted: [],
-  limit: null,
-  monitor_id: null,
-} as const;
+const PLAIN = { unit: "number", stepped: true, limit: null, monitor_id: null } as const;
 
-/** The metric, quota, cost and progress over a span, then each number that a monitor or acceptance printed. */
+/** Quota, cost and progress over a span, then each number that a monitor or acceptance printed. */
 export function plotsOf(
   context: Context,
   chronicle: Chronicle,
   goal: Goal,
   span: Span,
 ): PlotView[] {
-  const plots: PlotView[] = [
-    ...metricPlots(chronicle, goal, span),
-    ...spendingPlots(chronicle, goal, span),
-  ];
+  const plots: PlotView[] = [...spendingPlots(chronicle, goal, span)];
   for (const { id, name, when } of ofGoal(context.state.monitors, goal.id)) {
     const limit =
       "threshold" in when ? { name: `fires ${when.kind}`, value: when.threshold } : null;
@@ -46,30 +35,13 @@ export function plotsOf(
     plots.push({ ...PLAIN, title, samples, limit, stepped: false, monitor_id: id });
   }
   for (const [command, samples] of chronicle.metricsOf(goal.id)) {
+    // The goal's metric has a plot of its own.
     if (command === goal.metric?.command) continue;
     plots.push({ ...PLAIN, title: oneLine(command, 80), samples, stepped: false });
   }
   return plots
     .map((plot) => ({ ...plot, samples: thinned(plot.samples, span) }))
     .filter(({ samples }) => samples.length > 0);
-}
-
-function metricPlots(chronicle: Chronicle, { id, metric }: Goal, span: Span): PlotView[] {
-  if (!metric) return [];
-  const samplesOf = (kept: boolean): Sample[] =>
-    chronicle.measurementsOf(id).flatMap((each) => (each.kept === kept ? [each.sample] : []));
-  const best = samplesOf(true);
-  const before = best.findLast(([at]) => at < span.from);
-  return [
-    {
-      ...PLAIN,
-      unit: "metric",
-      title: `Best of ${oneLine(metric.command, 80)}`,
-      samples: before ? [[span.from, before[1]], ...best] : best,
-      reverted: thinned(samplesOf(false), span),
-      limit: { name: "target", value: metric.target },
-    },
-  ];
 }
 
 function spendingPlots(chronicle: Chronicle, { id, quota }: Goal, span: Span): PlotView[] {

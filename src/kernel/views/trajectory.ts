@@ -4,6 +4,7 @@ import { count, oneLine } from "../text";
 import type { Chronicle, Happening } from "./chronicle";
 import { type CostView, costOf, madeProgress } from "./digest";
 import { subjectOf } from "./headline";
+import { type MetricView, metricView } from "./metric";
 import { type PlotView, plotsOf } from "./plots";
 import type { TurnView } from "./turn";
 
@@ -31,6 +32,7 @@ export interface LaneView {
 export interface TrajectoryView extends Span {
   readonly lanes: readonly LaneView[];
   readonly cost: CostView;
+  readonly metric: MetricView | null;
   readonly plots: readonly PlotView[];
 }
 
@@ -83,6 +85,7 @@ export function trajectoryOf(
     ...span,
     lanes: lanes.filter(({ marks }) => marks.length > 0),
     cost: costOf(turns.filter(({ outcome }) => outcome !== null)),
+    metric: metricView(chronicle, goal, span),
     plots: plotsOf(context, chronicle, goal, span),
   };
 }

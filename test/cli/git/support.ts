@@ -31,7 +31,7 @@ export async function useRepository(setting: Setting = {}) {
   };
 }
 
-function commitAll({ git }: Project): void {
+export function commitAll({ git }: Project): void {
   git("add", ".");
   git("commit", "--quiet", "--allow-empty", "--message=Files");
 }

@@ -24,6 +24,7 @@ test("keeps what improves the metric, reverts what does not, and promotes the be
   expect(job.packetOf("R2")).toContain("Its changes were reverted.");
   expect(job.git("show", "refs/loopx/discarded:unique.js")).toContain("indexOf(0)");
 
+  expect(job.git("log", "--format=%s", "main..loopx/experiments")).toBe("Use a set\nSort first");
   expect(job.read("unique.js")).toBe(EXPERIMENT_FILES["unique.js"]);
   expect(await job.gates()).toMatchObject([
     { kind: "merge", details: [expect.stringContaining(`from 5100 to ${goal.metric.best}`)] },

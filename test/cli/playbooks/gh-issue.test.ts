@@ -117,6 +117,7 @@ test("fixes an issue, and sees its pull request through checks, a review and a c
   expect(remote("show", `${BRANCH}:total.js`)).toMatch(/^module.*Math.round.*\n\/\/ In dollars$/);
 
   github.pullState = { state: "closed", merged_at: "2030-01-07T10:00:00Z", mergeable: null };
+  github.outages = 1;
   expect(await poll()).toMatchObject({ decision: "done" });
   expect([
     await job.gates(),
