@@ -29,8 +29,8 @@ constraints:
   - LoopX asks the owner to push after each round of todos, and watches the pull request itself.
   - Answer a failed check or a review with todos. If nothing needs doing, replan and keep the monitor.
   - >-
-    For a conflict, add a todo to resolve it, and block that with a gate whose action is
-    `loopx pr update ${{ issue }}`, which marks the conflict in the files.
+    For a conflict or someone else's push, add a todo to finish the merge, and block that with a gate
+    whose action is `loopx pr update ${{ issue }}`. It begins one merge, and marks any conflict.
 
 # Every round of review ends with the pull request still unmerged.
 limits:

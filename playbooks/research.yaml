@@ -29,4 +29,3 @@ todos:
     after: gather
   - text: Check each claim in ${{ output }} against its source, and correct or remove what fails.
     after: write
-    check: node -e "fs.accessSync(process.argv[1])" ${{ output }}

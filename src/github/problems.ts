@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { oneLine } from "../kernel/text";
 import { list, request } from "./gh";
-import { type Proposal, type Pull, pullReply, stateOf } from "./pull-request";
+import { hasOthersCommits, type Proposal, type Pull, pullReply, stateOf } from "./pull-request";
 
 // A monitor fires on each line that it has not seen. So a line stays the same for as long as its
 // problem does, and names the commit or the id that makes a later one differ.
@@ -55,7 +55,7 @@ export async function problemsOf(proposal: Proposal, found: Pull | null): Promis
     failuresAt(proposal, found.head.sha),
   ]);
   const conflict = `The pull request conflicts with ${pull.base.ref} at ${short(pull.head.sha)}.`;
-  return [
+  const problems = [
     ...reviews.flatMap(reviewLine),
     ...comments.map(
       ({ id, user, path, original_line: line, body }) =>
@@ -64,6 +64,9 @@ export async function problemsOf(proposal: Proposal, found: Pull | null): Promis
     ...failures,
     ...(pull.mergeable === false ? [conflict] : []),
   ].map((line) => oneLine(line, MAX_TEXT_BYTES));
+  // Alone, that is no reason for a turn: nothing needs pushing.
+  if (problems.length === 0 || !(await hasOthersCommits(proposal, pull))) return problems;
+  return [...problems, `Someone else has pushed ${short(pull.head.sha)} to the pull request.`];
 }
 
 function reviewLine({ id, user, state, body }: z.output<typeof review>): string[] {

@@ -59,30 +59,39 @@ export async function openPull(proposal: Proposal): Promise<{ pull: Pull; isNew:
   return { pull: await request(gh, `${api}/pulls`, pullReply, body), isNew: true };
 }
 
-/** Begins the merge of the pull request's base, which the next finished todo's commit concludes. */
-export async function mergeBase(proposal: Proposal, { base }: Pull): Promise<string> {
-  const { repository } = proposal;
+/** As after a reviewer's suggestion was applied on GitHub. A push would then be refused. */
+export function hasOthersCommits(
+  { repository, branch }: Proposal,
+  { head }: Pull,
+): Promise<boolean> {
+  const args = ["merge-base", "--is-ancestor", "--", head.sha, `refs/heads/${branch.name}`];
+  return repository.text(args).then(
+    () => false,
+    () => true,
+  );
+}
+
+/**
+ * Begins a merge, which the next finished todo's commit concludes: of what others have pushed to the
+ * pull request, or else of its base.
+ */
+export async function beginUpdate(proposal: Proposal, pull: Pull): Promise<string> {
+  const { repository, branch } = proposal;
+  const [remote, ref] = (await hasOthersCommits(proposal, pull))
+    ? ["origin", branch.name]
+    : [await remoteOf(repository, pull.base.repo.full_name), pull.base.ref];
   if (!(await repository.find("MERGE_HEAD"))) {
-    const remote = await remoteOf(repository, base.repo.full_name);
-    await repository.text(["fetch", "--quiet", "--", remote, `refs/heads/${base.ref}`]);
-    const merge = [
-      "merge",
-      "--no-commit",
-      "--no-ff",
-      "--no-verify-signatures",
-      "--no-autostash",
-      "FETCH_HEAD",
-    ];
-    await repository
-      .text([...(await identity(repository)), ...merge])
-      .catch(async (error: unknown) => {
-        if ((await conflictsIn(repository)).length === 0) throw error;
-      });
+    await repository.text(["fetch", "--quiet", "--", remote, `refs/heads/${ref}`]);
+    const flags = ["--no-commit", "--no-ff", "--no-verify-signatures", "--no-autostash"];
+    const merge = [...(await identity(repository)), "merge", ...flags, "FETCH_HEAD"];
+    await repository.text(merge).catch(async (error: unknown) => {
+      if ((await conflictsIn(repository)).length === 0) throw error;
+    });
   }
   const files = await conflictsIn(repository);
   const left =
     files.length > 0 ? `Conflicts are marked in ${listSome(files, 30)}.` : "Nothing conflicts.";
-  return `Merged ${base.ref} into the working tree, uncommitted. ${left}`;
+  return `Merged ${remote}/${ref} into the working tree, uncommitted. ${left}`;
 }
 
 /** "owner:branch", with the owner of `origin`, which may be a fork. */

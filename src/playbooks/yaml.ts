@@ -1,4 +1,4 @@
-import { isNode, LineCounter, parseDocument, visit } from "yaml";
+import { type ErrorCode, isNode, LineCounter, parseDocument, visit } from "yaml";
 
 // Bundled on its own, since only a playbook needs the parser.
 
@@ -12,6 +12,10 @@ export interface Yaml {
 }
 
 const QUOTE_IT = "Put the whole value in quotes.";
+const PLAIN_WORDS: Partial<Record<ErrorCode, string>> = {
+  BLOCK_AS_IMPLICIT_KEY: `YAML takes ": " for a key. ${QUOTE_IT}`,
+  MULTILINE_IMPLICIT_KEY: 'This line must be "key: value", with a plain space after the colon.',
+};
 
 /** Every scalar stays text, so that the command `true` and the version 1.10 are read as written. */
 export function parseYaml(source: string): Yaml {
@@ -20,8 +24,7 @@ export function parseYaml(source: string): Yaml {
   const lineAt = (offset = 0): number => lineCounter.linePos(offset).line || 1;
   const problems = document.errors.map(({ pos, message, code }) => ({
     line: lineAt(pos[0]),
-    text:
-      code === "BLOCK_AS_IMPLICIT_KEY" ? `YAML takes ": " for a key. ${QUOTE_IT}` : `${message}.`,
+    text: PLAIN_WORDS[code] ?? `${message}.`,
   }));
   // YAML would silently drop these parts of a command, a glob or a sentence.
   visit(document, {

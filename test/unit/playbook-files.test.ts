@@ -19,6 +19,7 @@ test.each([
   ["todos:\n  - text: Work\n    chek: true", 8, 'no field "chek" in todos[0]'],
   ["todos:\n  - check: true", 7, "todos[0].text is missing"],
   ["todos:\n\t- text: Work", 7, "Tabs are not allowed"],
+  ["branch:\u00a0true\nscope: src", 6, "a plain space"],
   ["title: Again", 6, "must be unique"],
   ["branch: maybe", 6, "must be true or false"],
   ["todos:\n  - text: Fix: this", 7, "in quotes"],

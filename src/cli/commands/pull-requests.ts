@@ -58,18 +58,19 @@ export const pullRequestCommands: CommandSpec[] = [
   },
   {
     name: "pr update",
-    summary: "Merge its base into the goal's worktree, with conflicts marked for a todo to resolve",
+    summary:
+      "Merge others' commits, or else its base, into the goal's worktree for a todo to finish",
     examples: ["pr update 42"],
     arguments: [ISSUE],
     async run(call) {
       refuseAgent(call, "update");
-      const { findPull, mergeBase } = await import("../../github/pull-request");
+      const { findPull, beginUpdate } = await import("../../github/pull-request");
       const proposal = await proposalOf(call);
       const pull = await findPull(proposal);
       if (!pull)
         throw new Refusal("github_failed", "There is no pull request yet.", "Open it first.");
       const repository = await (await call.host()).trees.open(proposal.branch.name);
-      return replyOf({ message: await mergeBase({ ...proposal, repository }, pull) });
+      return replyOf({ message: await beginUpdate({ ...proposal, repository }, pull) });
     },
   },
 ];

@@ -125,8 +125,8 @@ test("fixes an issue, and sees its pull request through checks, a review and a c
   ]).toEqual([[], 1]);
 });
 
-test("reads every page, and tells a lost login from a problem", async () => {
-  const { job, github, withEnv, poll } = await useClone();
+test("reads every page, tells a lost login from a problem, and takes in another's push", async () => {
+  const { job, github, remote, withEnv, poll } = await useClone();
   await job.add("fix-issue", { issue: `${ISSUE}#issuecomment-1` });
   await job.ok("todo", "cancel", "T1");
   await job.ok("todo", "cancel", "T2");
@@ -176,6 +176,24 @@ test("reads every page, and tells a lost login from a problem", async () => {
     'Check "ci/legacy" failed. No agent',
     "",
   ]);
+
+  const theirs = remote(
+    "commit-tree",
+    `${BRANCH}^{tree}`,
+    "-p",
+    BRANCH,
+    "-m",
+    "Apply a suggestion",
+  );
+  remote("update-ref", `refs/heads/${BRANCH}`, theirs);
+  expect((await job.ok("pr", "problems", "7")).problems.at(-1)).toContain(
+    "Someone else has pushed",
+  );
+  await job.ok("pr", "update", "7");
+  await job.ok("todo", "add", "Finish the merge");
+  await job.ok("todo", "complete", "T4", "--evidence", "Nothing conflicts");
+  expect(job.git("rev-parse", `${BRANCH}^2`)).toBe(theirs);
+
   github.pullState.state = "closed";
   expect((await job.ok("pr", "problems", "7")).problems).toEqual([
     expect.stringContaining("closed without merging"),

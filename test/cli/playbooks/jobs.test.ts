@@ -103,7 +103,7 @@ test("watches a log's share of 401 and 403, notifies once, and starts no agent e
     );
   const poll = async () => {
     rmSync(job.path(".loopx/monitors"), { recursive: true, force: true });
-    await job.fly("touch ran");
+    await job.ok("run", "--loop", "--until-idle");
     return (await job.goal()).alerts;
   };
   const { goal } = await job.add("watch-deploy", {
