@@ -137,10 +137,12 @@ async function startAutopilot(projects: Projects, target: Target): Promise<void>
   if (project.view.autopilot === "on") return offer("info", "Autopilot is already on.", {});
   if (goals.length === 0)
     return offer("warning", "No goal is active. Resume one, or add a todo.", {});
-  const undecided = goals.filter((goal) => harnessesOf(goal).length === 0);
+  // One that may take no turn only watches, and needs no harness.
+  const working = goals.filter(({ goal }) => goal.quota.allowed_turns > 0);
+  const undecided = working.filter((goal) => harnessesOf(goal).length === 0);
   const chosen = undecided.length > 0 ? await pickHarnesses("Start Autopilot") : [];
   for (const goal of undecided) await saveHarnesses(goal, chosen);
-  const permission = await permissionFlags([...chosen, ...goals.flatMap(harnessesOf)]);
+  const permission = await permissionFlags([...chosen, ...working.flatMap(harnessesOf)]);
   const parallel = vscode.workspace.getConfiguration("loopx", project.folder).get("parallel", 1);
   const plans = outlook(project.context(), undefined);
   if (parallel > 1)
