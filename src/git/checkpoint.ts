@@ -11,6 +11,8 @@ export interface Checkpoint {
   readonly tree: string;
   /** What is ignored or too large. A folder ends in a slash. */
   readonly leftOut: readonly string[];
+  /** Those of them that git does not ignore. */
+  readonly large: readonly string[];
 }
 
 export interface Coverage {
@@ -44,6 +46,7 @@ export async function stage(repository: Repository, coverage: Coverage): Promise
   ]);
   const before = new Set(coverage.leftOut);
   const leftOut: string[] = [];
+  const large: string[] = [];
   const changed: string[] = [];
   for (const entry of entries) {
     const [status, path] = [entry.slice(0, 2), entry.slice(3)];
@@ -54,6 +57,7 @@ export async function stage(repository: Repository, coverage: Coverage): Promise
     const size = (): number =>
       lstatSync(join(repository.top, path), { throwIfNoEntry: false })?.size ?? 0;
     const skipped = status === "??" && (isWithin(before, path) || size() > maxUntrackedBytes);
+    if (skipped) large.push(path);
     if (status === "!!" || skipped) leftOut.push(path);
     else if (status[1] !== " ") changed.push(path);
   }
@@ -61,7 +65,7 @@ export async function stage(repository: Repository, coverage: Coverage): Promise
     const args = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
     await repository.text(args, nulSeparated(changed));
   }
-  return { tree: await repository.text(["write-tree"]), leftOut };
+  return { tree: await repository.text(["write-tree"]), leftOut, large };
 }
 
 function isWithin(paths: ReadonlySet<string>, path: string): boolean {

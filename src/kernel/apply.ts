@@ -104,9 +104,20 @@ const TODO_FOLDS: Folds<events.TodoEvent> = {
     state.todos.set(todoId, { ...fields, id: todoId, goalId: id, addedBy, status: "open" });
   },
   todo_edited: (state, { todoId, changes }) => patchTodo(state, todoId, changes),
-  todo_status_set: (state, { todoId, status, reason, deferral, successors, evidence }) => {
+  todo_status_set: (
+    state,
+    { todoId, status, reason, retiredBy, deferral, successors, evidence },
+  ) => {
     const fresh = { completion: undefined, toMerge: undefined, turnsWithoutProgress: undefined };
-    patchTodo(state, todoId, { status, reason, deferral, successors, evidence, ...fresh });
+    patchTodo(state, todoId, {
+      status,
+      reason,
+      retiredBy,
+      deferral,
+      successors,
+      evidence,
+      ...fresh,
+    });
     if (!isClosed(getTodo(state, todoId))) return;
     patchTodo(state, todoId, { claimedBy: undefined, handoff: undefined, lastAttempt: undefined });
   },

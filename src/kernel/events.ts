@@ -47,7 +47,7 @@ export type TodoEvent = { readonly todoId: string } & (
 
 export type TodoStatusChange = Pick<
   model.Todo,
-  "status" | "reason" | "deferral" | "successors" | "evidence"
+  "status" | "reason" | "retiredBy" | "deferral" | "successors" | "evidence"
 >;
 
 export type GateEvent =

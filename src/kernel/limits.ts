@@ -1,4 +1,4 @@
-import { DAY_MS, MINUTE_MS } from "./duration";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "./duration";
 import type { GoalSettings, Streaks } from "./model";
 
 export const MAX_TEXT_CHARS = 4000;
@@ -50,3 +50,7 @@ export const DEFAULT_SETTINGS: Omit<GoalSettings, "objective"> = {
   webTools: false,
   userMcp: false,
 };
+
+/** Each of a prompt monitor's polls is a paid turn, and no gate reviews one that an agent adds. */
+export const MIN_AGENT_PROMPT_MS = HOUR_MS;
+export const LATE_BASELINE_MS = 10 * MINUTE_MS;

@@ -85,9 +85,11 @@ export class Refusal extends Error {
   static from(error: unknown): Refusal {
     if (error instanceof Refusal) return error;
     const message = error instanceof Error ? error.message : String(error);
-    return error instanceof Error && "syscall" in error
-      ? new Refusal("io_error", message, "Check the path, its permissions and free disk space.")
-      : new Refusal("internal_error", message, "This is a bug in LoopX. Please report it.");
+    if (!(error instanceof Error && "syscall" in error))
+      return new Refusal("internal_error", message, "This is a bug in LoopX. Please report it.");
+    return "code" in error && error.code === "ENOENT" && "path" in error
+      ? new Refusal("io_error", `${error.path} does not exist (ENOENT).`, "Check the path.")
+      : new Refusal("io_error", message, "Check the path, its permissions and free disk space.");
   }
 
   toJSON(): object {

@@ -63,8 +63,8 @@ class Loop {
   private waker = new AbortController();
   private failure: unknown;
   private lastSaid = "";
-  /** Whether failed acceptance has been compared with the tree since the last turn. */
-  private rechecked = false;
+  /** The goals whose acceptance has run since the last turn or long wait. */
+  private readonly rechecked = new Set<string>();
 
   constructor(
     private readonly host: Host,
@@ -106,6 +106,7 @@ class Loop {
     for (const probe of probesDue(host, options.goalId)) {
       // Acceptance could not take the working tree from a turn that is only just starting.
       if (probe.kind === "acceptance" && this.isLaunching()) continue;
+      if (probe.kind === "acceptance") this.rechecked.add(probe.goalId);
       this.start(probe.subject, () => runProbe(host, probe, this.signal));
     }
     const wakeAt = earliest([options.stopBy, this.monitorWake(context)]);
@@ -119,6 +120,7 @@ class Loop {
       this.start(this.launching, () => this.takeTurn(choice));
       return wakeAt;
     }
+    if (choice.decision !== "wait") this.rechecked.clear();
     if (inFlight === 0) this.explain(choice);
     const busy =
       this.jobs.size > 0 || context.state.probes.size > 0 || hasLaunchedTurn(context.state);
@@ -174,11 +176,11 @@ class Loop {
 
   private async takeTurn({ goalId, agent, code }: Choice): Promise<void> {
     if (!agent) return;
-    if (code === "acceptance_failed" && !this.rechecked) {
-      this.rechecked = true;
-      return recheckFailedAcceptance(this.host);
+    if (code === "acceptance_failed" && !this.rechecked.has(goalId)) {
+      this.rechecked.add(goalId);
+      return recheckFailedAcceptance(this.host, goalId);
     }
-    this.rechecked = false;
+    this.rechecked.clear();
     this.lastSaid = "";
     const options = {
       ...this.options,

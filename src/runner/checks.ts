@@ -9,8 +9,10 @@ import {
   standardOfAcceptance,
   standardOfCheck,
 } from "../kernel/rules/judging";
+import { finishLeftovers, startLeftovers } from "../kernel/rules/leftovers";
 import { finishMerge, type MergeResult, startMerge } from "../kernel/rules/merges";
 import { isExperiment } from "../kernel/rules/metric";
+import { NOT_RUN } from "../kernel/rules/monitors";
 import {
   finishAcceptance,
   finishCheck,
@@ -54,6 +56,7 @@ export async function runAcceptance(
   goalId: string,
   signal: AbortSignal,
 ): Promise<void> {
+  await commitLeftovers(host, goalId, signal);
   const run = await host.store.commit(LOOPX, (draft) =>
     startAcceptance(draft, goalId, host.runner),
   );
@@ -70,6 +73,27 @@ export async function runAcceptance(
   }
   const tree = await host.trees.checkpoint(place.workingTree);
   await host.store.commit(LOOPX, (draft) => finishAcceptance(draft, goalId, run, verdicts, tree));
+}
+
+export async function commitLeftovers(
+  host: Host,
+  goalId: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const { store, trees } = host;
+  const goal = getGoal(store.context().state, goalId);
+  if (!goal.branch) return;
+  if (!(await store.commit(LOOPX, (draft) => startLeftovers(draft, goalId, host.runner)))) return;
+  const workingTree = homeOf(goal);
+  // What acceptance itself wrote last time is no work.
+  const isWork =
+    (await prepare(host, { goalId, workingTree }, signal)) &&
+    (await trees.checkpoint(workingTree)) !== goal.acceptance?.tree;
+  const message = "Keep what no finished todo committed";
+  const tip = isWork
+    ? await orPause(host, goalId, trees.commit(workingTree, message), signal)
+    : null;
+  await store.commit(LOOPX, (draft) => finishLeftovers(draft, goalId, tip));
 }
 
 export async function runMerge(host: Host, todoId: string, signal: AbortSignal): Promise<void> {
@@ -170,7 +194,8 @@ async function judge(
   const code = seen.exitCode ? ` with exit code ${seen.exitCode}` : "";
   const why = verdict.remark ? `: ${verdict.remark}` : "";
   if (verdict.passed) host.say("good", `Passed${why}.`);
-  else if (about.expectsFailure) host.say("quiet", `Fails for now${why}.`);
+  else if (about.expectsFailure && !NOT_RUN.includes(seen.exitCode ?? 0))
+    host.say("quiet", `Fails for now${why}.`);
   else host.say("bad", `Failed${code}${why}.\n${verdict.output}`.trim());
   return verdict;
 }

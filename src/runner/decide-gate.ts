@@ -15,6 +15,7 @@ import type { LocalHost } from "./local-host";
 import { perform } from "./perform";
 import { catchUp } from "./probes";
 import { type RevertReceipt, revert } from "./revert";
+import { renewSignOff } from "./sign-off";
 
 // How every shell decides a gate. A change gate is about files, so git has a part in it.
 
@@ -29,8 +30,14 @@ async function gateOf(host: LocalHost, actor: Actor, rule: Rule<GateReceipt>): P
   return getGate(context.state, decide(context, actor, rule).result.gate_id);
 }
 
-export async function approve(host: LocalHost, actor: Actor, input: object): Promise<GateReceipt> {
-  const gate = await gateOf(host, actor, approveGate.ruleFor(input));
+export async function approve(
+  host: LocalHost,
+  actor: Actor,
+  input: object,
+  signal: AbortSignal,
+): Promise<GateReceipt> {
+  const shown = await gateOf(host, actor, approveGate.ruleFor(input));
+  const gate = shown.kind === "signoff" ? await renewSignOff(host, shown, signal) : shown;
   const seen = gate.change && (await changedSinceShown(host, gate, gate.change));
   if (!gate.change || !seen)
     return perform(host, actor, approveGate, { ...input, gate_id: gate.id });
@@ -54,7 +61,7 @@ export async function approveAndAct(
   input: object,
   signal: AbortSignal,
 ): Promise<GateReceipt> {
-  const receipt = await approve(host, actor, input);
+  const receipt = await approve(host, actor, input, signal);
   const { gate_id: id } = receipt;
   const action = host.store.context().state.actions.get(id);
   if (!action) return receipt;
@@ -136,6 +143,7 @@ export async function reject(
           rejectGate.ruleFor(named)(draft);
           recordRevert(draft, turn, undefined);
         },
+    gate.change.breaches,
   );
   const message = dryRun ? reverted.message : `Rejected ${gate.id}. ${reverted.message}`;
   return { ...reverted, message, gate_id: gate.id };

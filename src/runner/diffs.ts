@@ -2,10 +2,12 @@ import { changesIn, combine, type FileChange, type Span } from "../git/diff";
 import type { Repository } from "../git/repository";
 import { CHECKOUT } from "../kernel/model";
 import { Refusal } from "../kernel/refusal";
+import { hasLostTurn } from "../kernel/rules/recovery";
 import { getGoal, getTodo, unknownId } from "../kernel/state";
 import { count } from "../kernel/text";
 import type { TurnView } from "../kernel/views/turn";
 import type { LocalHost } from "./local-host";
+import { catchUp } from "./probes";
 
 export interface DiffSubject {
   readonly kind: "turn" | "todo" | "gate" | "goal";
@@ -22,6 +24,8 @@ export interface Diff {
 
 /** What a turn, a todo or a whole goal changed, or what a gate asks about. */
 export async function diffOf(host: LocalHost, subject: DiffSubject): Promise<Diff> {
+  // A dead runner's turn gets its second checkpoint only when it is recorded as lost.
+  if (hasLostTurn(host.store.context())) await catchUp(host);
   const repository = await host.trees.open(CHECKOUT);
   const { span, gaps = [] } = await SPANS[subject.kind](host, repository, subject.id);
   return { repository, span, gaps, files: await changesIn(repository, span, { renames: true }) };

@@ -38,6 +38,8 @@ export interface Trees {
     recheck: () => Promise<CommandVerdict | null>,
     signal: AbortSignal,
   ): Promise<MergeResult>;
+  /** Commits what is uncommitted in a worktree, and gives its branch's tip. */
+  commit(workingTree: WorkingTree, message: string): Promise<string>;
   /** Undoes a todo's unmerged work. */
   discard(todo: Todo): Promise<void>;
   /** Removes a worktree's folder unless it holds uncommitted work. Its branch stays. */

@@ -19,8 +19,8 @@ import type { SeenChanges } from "../kernel/rules/changes";
 import { raiseAlert } from "../kernel/rules/effects";
 import type { MergeResult } from "../kernel/rules/merges";
 import { homeOf, workingTreeOf } from "../kernel/rules/working-trees";
-import { getGoal, LOOPX } from "../kernel/state";
-import { clipStart, oneLine } from "../kernel/text";
+import { getGoal, LOOPX, ofGoal } from "../kernel/state";
+import { clipStart, listSome, oneLine } from "../kernel/text";
 import { pointerIn, worktreesOf, worktreeTop } from "../machine/checkout";
 import { ProcessTree } from "../process/tree";
 import { replaceFile } from "../store/files";
@@ -115,7 +115,8 @@ export class LocalTrees implements Trees {
     recheck: () => Promise<CommandVerdict | null>,
     signal: AbortSignal,
   ): Promise<MergeResult> {
-    const goal = getGoal(this.workspace.context().state, todo.goalId);
+    const { state } = this.workspace.context();
+    const goal = getGoal(state, todo.goalId);
     const home = await this.worktree(homeOf(goal));
     const own = await this.worktree(todo.worktree ?? home.branch);
     for (const branch of new Set([home.branch, own.branch]))
@@ -124,7 +125,10 @@ export class LocalTrees implements Trees {
     const conflicts = [...(todo.conflicts ?? []), ...(await conflictsIn(repository))];
     const marked = await stillMarked(repository, conflicts);
     if (marked.length > 0) return { kind: "unresolved", files: marked };
-    const message = commitMessage(todo);
+    const sharers = ofGoal(state.todos, goal.id).filter(
+      ({ id, worktree }) => id !== todo.id && worktree === own.branch,
+    );
+    const message = commitMessage(todo, sharers);
     const commit = await own.commitAll(message);
     if (own.branch === home.branch) return { kind: "merged", tip: commit, verdict: null };
 
@@ -139,7 +143,13 @@ export class LocalTrees implements Trees {
     if (signal.aborted) return { kind: "stopped" };
     const files = await catchUpWith(own, await home.tip());
     const verdict = merge.kind === "refused" && merge.verified.verdict;
-    return verdict ? { kind: "check_failed", verdict } : { kind: "conflict", files };
+    if (verdict) return { kind: "check_failed", verdict };
+    const withMarks = await stillMarked(repository, files);
+    return { kind: "conflict", files, unmarked: files.filter((path) => !withMarks.includes(path)) };
+  }
+
+  async commit(workingTree: WorkingTree, message: string): Promise<string> {
+    return (await this.worktree(workingTree)).commitAll(message);
   }
 
   async discard(todo: Todo): Promise<void> {
@@ -180,8 +190,10 @@ export function tagOf({ id }: Runner): string {
   return createHash("sha256").update(id).digest("hex").slice(0, 32);
 }
 
-function commitMessage({ id, goalId, text, toMerge }: Todo): string {
+function commitMessage({ id, goalId, text, toMerge }: Todo, sharers: readonly Todo[]): string {
+  const others = listSome(sharers.map((todo) => todo.id));
+  const caveat = others && `It may include unfinished work on ${others}, from the same worktree.`;
   const subject = oneLine(text.split("\n")[0] ?? "", 72);
-  const body = [subject === text ? "" : text, toMerge?.text, `LoopX-Todo: ${goalId}/${id}`];
+  const body = [subject === text ? "" : text, toMerge?.text, caveat, `LoopX-Todo: ${goalId}/${id}`];
   return [subject, ...body.filter(Boolean)].join("\n\n").replaceAll("\0", "");
 }

@@ -1,12 +1,13 @@
 import type { Draft } from "../kernel/draft";
 import { isoTime } from "../kernel/duration";
-import type { Actor } from "../kernel/model";
+import type { Actor, Goal, State } from "../kernel/model";
 import type { SeenChanges } from "../kernel/rules/changes";
 import { outdateAcceptance } from "../kernel/rules/effects";
 import { numberIn, observe } from "../kernel/rules/monitors";
 import { type DueProbe, dueProbes } from "../kernel/rules/probes";
 import { isGone, recover } from "../kernel/rules/recovery";
 import { recordPoll } from "../kernel/rules/schedule";
+import { shouldRun } from "../kernel/rules/should-run";
 import { homeOf, isFree } from "../kernel/rules/working-trees";
 import { getGoal, getMonitor, LOOPX } from "../kernel/state";
 import { runAcceptance, runAction, runCheck, runMerge } from "./checks";
@@ -25,8 +26,11 @@ export async function catchUp(host: Host, actor: Actor = LOOPX): Promise<void> {
 
 export function probesDue(host: Host, goalId: string | undefined): DueProbe[] {
   const context = host.store.context();
-  const goals = goalId ? [getGoal(context.state, goalId)] : [...context.state.goals.values()];
-  return goals.flatMap((goal) => dueProbes(context, goal));
+  return goalsIn(context.state, goalId).flatMap((goal) => dueProbes(context, goal));
+}
+
+function goalsIn(state: State, goalId: string | undefined): Goal[] {
+  return goalId ? [getGoal(state, goalId)] : [...state.goals.values()];
 }
 
 /** Runs each probe that is due, and those that they make due, once. */
@@ -37,7 +41,7 @@ export async function tick(
   actor?: Actor,
 ): Promise<void> {
   await catchUp(host, actor);
-  await recheckFailedAcceptance(host);
+  await recheckFailedAcceptance(host, goalId);
   const ran = new Set<string>();
   while (!signal.aborted) {
     const probe = probesDue(host, goalId).find(({ kind, subject }) => !ran.has(kind + subject));
@@ -47,15 +51,18 @@ export async function tick(
   }
 }
 
-/** The owner may have mended the tree by hand. Finding out is free, and a replan is not. */
-export async function recheckFailedAcceptance(host: Host): Promise<void> {
+/** The owner may have mended the tree, or a service may be back. Finding out is free; a replan is not. */
+export async function recheckFailedAcceptance(
+  host: Host,
+  goalId: string | undefined,
+): Promise<void> {
   const context = host.store.context();
-  for (const goal of context.state.goals.values()) {
+  for (const goal of goalsIn(context.state, goalId)) {
     const { id, status, acceptance } = goal;
     const failed = acceptance?.final && acceptance.results.some(({ passed }) => !passed);
     if (status !== "active" || !failed || !isFree(context, goal, homeOf(goal))) continue;
-    const tree = await host.trees.checkpoint(homeOf(goal));
-    if (tree !== acceptance.tree)
+    const wouldReplan = shouldRun(context, { goalId: id }).code === "acceptance_failed";
+    if (wouldReplan || (await host.trees.checkpoint(homeOf(goal))) !== acceptance.tree)
       await host.store.commit(LOOPX, (draft) => outdateAcceptance(draft, id));
   }
 }

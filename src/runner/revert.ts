@@ -51,12 +51,16 @@ export async function revertTurn(
   return revert(host, actor, turn, dry_run ? null : (draft) => recordRevert(draft, turn, note));
 }
 
-/** Puts the files back, and then commits `record`. With null it only looks. */
+/**
+ * Puts the files back, and then commits `record`. With null it only looks. If `required` names the
+ * files that matter, any other that has been edited since stays as it is.
+ */
 export async function revert(
   host: LocalHost,
   actor: Actor,
   turn: TurnView,
   record: Rule<unknown> | null,
+  required?: readonly string[],
 ): Promise<RevertReceipt> {
   const { store, trees } = host;
   const { turn_id, todo_id, goal_id: goalId } = turn;
@@ -67,9 +71,19 @@ export async function revert(
   try {
     await trees.prepare(goalId, workingTree, new AbortController().signal);
     const repository = await trees.open(workingTree);
-    const changes = await changesIn(repository, span);
+    const all = await changesIn(repository, span);
+    const edited = required ? await laterEdits(repository, all) : [];
+    const spared = all
+      .filter(({ path }) => edited.includes(path))
+      .map(({ path }) => repository.fromWorkspace(path))
+      .filter((path) => !required?.includes(path));
+    const changes = all.filter(({ path }) => !spared.includes(repository.fromWorkspace(path)));
     await refuseLaterEdits(repository, turn, changes);
-    const preview = { turn_id, todo_id, ...previewOf(repository, turn, workingTree, changes) };
+    const preview = {
+      turn_id,
+      todo_id,
+      ...previewOf(repository, turn, workingTree, changes, spared),
+    };
     const files = count(changes.length, "file");
     if (!record) return { ...preview, message: `Reverting ${turn_id} puts back ${files}.` };
     await undo(repository, changes);
@@ -102,7 +116,7 @@ async function refuseLaterEdits(
   throw new Refusal(
     "later_edits",
     `Reverting ${turn_id} would overwrite later edits to ${listSome(files, 20)}. Nothing was changed.`,
-    `Revert the later turns first, or undo it by hand from \`loopx turn diff ${turn_id}\`.`,
+    `Undo those edits or revert their turns first, or undo it by hand from \`loopx turn diff ${turn_id}\`.`,
     { files },
   );
 }
@@ -112,16 +126,18 @@ function previewOf(
   turn: TurnView,
   workingTree: WorkingTree,
   changes: readonly FileChange[],
+  spared: readonly string[],
 ): Pick<RevertReceipt, "files" | "cautions"> {
   const files = changes.map(({ path, before }) => ({
     path: repository.fromWorkspace(path),
     action: before ? ("restore" as const) : ("delete" as const),
   }));
   const unstored = (turn.changed_files ?? []).filter(
-    (path) => !files.some((file) => file.path === path),
+    (path) => !spared.includes(path) && !files.some((file) => file.path === path),
   );
   const cautions = [
     ...(workingTree === CHECKOUT ? ["Any edits of your own during that turn go too."] : []),
+    ...(spared.length > 0 ? [`Edited since, and so left alone: ${listSome(spared, 20)}.`] : []),
     ...(unstored.length > 0
       ? [`LoopX has no copy of ${listSome(unstored)}, so put that back yourself.`]
       : []),

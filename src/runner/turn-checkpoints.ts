@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Checkpoint, copyIndex, stage } from "../git/checkpoint";
 import { changesIn } from "../git/diff";
@@ -76,7 +76,12 @@ export async function checkpointAfter(
     keepCheckpoint(repository, turn, "after", after.tree),
   ]);
   const files = changes.map(({ path }) => repository.fromWorkspace(path));
-  return { ...span, files, unstored: differences(before.hashes, hashes) };
+  // Large files are too slow to hash, but the loss of one has to be seen.
+  const lost = before.large
+    .filter((path) => !existsSync(join(repository.top, path)))
+    .map((path) => [repository.fromWorkspace(path), "unhashed"]);
+  const unstored = differences({ ...Object.fromEntries(lost), ...before.hashes }, hashes);
+  return { ...span, files, unstored };
 }
 
 function differences(before: Hashes, after: Hashes): UnstoredChange[] {

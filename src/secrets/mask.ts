@@ -37,9 +37,12 @@ const LABELLED_SECRET = new RegExp(
   `(${[
     /:\/\/[^\s/:@]{0,100}:(?![a-z]{1,10}@)(?=[^\s/@$[]{6,200}@)/,
     /authorization["']?\s{0,3}[:=]\s{0,3}["']?(?:basic|token) (?=[\w+/=]{12})/,
+    new RegExp(
+      `(?:--(?:password|token|api-key) |(?:-u|--user) [\\w.@-]{1,100}:)${VALUE.source}(?=[^\\s"'\`,;&\\\\]{8})`,
+    ),
     new RegExp(`\\bbearer ${VALUE.source}(?=[\\w.~+/=-]{16})`),
     new RegExp(
-      `(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|secret|private|account)[_-]?key)(?:\\\\?["'])? {0,3}[:=] {0,3}(?:\\\\?["'])?${VALUE.source}(?![\\w.]{1,200}[([]|[a-z_]{1,20}\\.[a-z_])(?=[^\\s"'\`,;&\\\\]{8})`,
+      `(?:passw(?:or)?d|_pass|passphrase|secret|token|(?:api|access|secret|private|account)[_-]?key)(?:\\\\?["'])? {0,3}[:=] {0,3}(?:\\\\?["'])?${VALUE.source}(?![\\w.]{1,200}[([]|[a-z_]{1,20}\\.[a-z_])(?=[^\\s"'\`,;&\\\\]{8})`,
     ),
   ]
     .map(({ source }) => source)

@@ -26,6 +26,15 @@ test.each(["NFC", "NFD"])("an accent in %s does not cut a word of the goal's id"
   expect((await project.ok("goal", "add", "--from", "PLAN.md")).goal_id).toBe("open-zurich-cafe");
 });
 
+test("a forgotten --from or a missing file is named, and adds no goal", async () => {
+  const project = useProject({ git: "none" });
+  expect((await project.json("goal", "add", "PLAN.md")).error).toContain("--from");
+  expect((await project.json("goal", "add", "--from", "PLAN.md")).error).toMatch(
+    /PLAN.md does not exist/,
+  );
+  expect(project.read(".loopx/journal.jsonl")).toBe(null);
+});
+
 test("an export comes back as the same goal, whatever its texts hold", async () => {
   const [first, second] = [useProject({ git: "none" }), useProject({ git: "none" })];
   await first.ok(

@@ -8,6 +8,7 @@ export function fakeTrees(world: World): Trees {
   return {
     prepare: noWorktrees,
     merge: noWorktrees,
+    commit: noWorktrees,
     discard: noWorktrees,
     remove: noWorktrees,
     checkpoint: async () => `tree-${world.project.edits}`,

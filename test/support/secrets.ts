@@ -32,6 +32,9 @@ export const SECRETS: readonly (readonly [text: string, masked: string])[] = [
   ].map((secret) => [`Use (${secret}) now`, "Use ([masked]) now"] as const),
   ...[
     "DB_PASSWORD=% npm test",
+    "DB_PASS=% npm test",
+    "mysql --password % app",
+    "curl -u admin:% localhost",
     'export AWS_SECRET_ACCESS_KEY="%"',
     '{"apiKey": "%", "n": 1}',
     "curl -H 'Authorization: Bearer %' localhost",

@@ -33,7 +33,7 @@ test("the editor's page names every command and setting", () => {
   const { commands, configuration } = JSON.parse(read("package.json")).contributes;
   const names = [
     ...commands.map(({ command }) => command.replace("loopx.", "")),
-    ...Object.keys(configuration.properties),
+    ...Object.keys(configuration.properties).map((key) => key.replace(/\.\w+\./, ".HARNESS.")),
   ];
   expect(names.filter((name) => !read("docs/editor.md").includes(`\`${name}\``))).toEqual([]);
 });

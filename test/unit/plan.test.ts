@@ -77,6 +77,10 @@ test.each([
   ["```\n- Paint", 3, "never closed"],
   ["# Close the shop", 3, "second title"],
   ["## Risks\n- Rain", 4, "holds no work"],
+  ["## Future work\n- A café", 4, "holds no work"],
+  ["## Files to modify\n- src/door.ts", 4, "holds no work"],
+  ["## Goals\n- A red door", 3, "If they are criteria"],
+  ["### Step 1: Paint\n### Step 2: Sweep\n- The floor", 3, "A heading is no todo"],
   ["## What we accept", 3, 'name it "Acceptance"'],
   ["## Acceptance\n```\nnpm test\n```", 4, "in backticks"],
 ])("%j gets a message with its line", (body, line, words) => {
@@ -90,5 +94,16 @@ test("a link is no checkbox, and a section's name is no title", () => {
     objective: undefined,
     todos: [["[x](https://example.invalid) it", "open", null]],
     criteria: [],
+  });
+});
+
+test("a bullet under Done is done, and one under Verification is a criterion", () => {
+  expect(meaning("# Shop\n## Done\n- Rent\n- [ ] Sign\n## Verification\n- `npm test`")).toEqual({
+    objective: "Shop",
+    todos: [
+      ["Rent", "done", null],
+      ["Sign", "open", null],
+    ],
+    criteria: [["npm test", true]],
   });
 });

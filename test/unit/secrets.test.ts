@@ -19,6 +19,7 @@ test("code and prose that only look the part are left alone", () => {
     "API_KEY=/run/secrets/key1 ./deploy",
     "PGPASSWORD=postgres npm test",
     "psql postgres://postgres:postgres@localhost/app",
+    "docker run -u 1000:10000000 --secret id=npmrc2,src=.npmrc app",
     "max_tokens: 100000000",
     "Upgrade sk-learn-pipeline-to-the-second-version-soon",
     "commit 3f786850e387550fdab836ed7e6dc881de23001b",

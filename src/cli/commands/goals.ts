@@ -90,6 +90,8 @@ export const goalCommands: CommandSpec[] = [
         return addGoalFromPlaybook(call, call.oneOf("branch", BRANCH_STARTS));
       if ("from" in call.input || "dry_run" in call.input) return addGoalFromPlan(call);
       if (!("objective" in call.input)) throw usage("The objective is missing.");
+      if (/^\S+\.(md|markdown)$/i.test(String(call.input.objective)))
+        throw usage("That objective is a file name. To read a plan from it, put --from before it.");
       call.workspace({ orCreate: true });
       const { branch: _, ...settings } = call.input;
       const input = { ...settings, goal_id: call.globals.goalId };

@@ -3,12 +3,20 @@ import * as field from "../../kernel/operations/fields";
 import { homeOf } from "../../kernel/rules/working-trees";
 import { getGoal, OWNER } from "../../kernel/state";
 import type { GateView } from "../../kernel/views/gate";
-import { approve, reject } from "../../runner/decide-gate";
+import { approve, type GateReceipt, reject } from "../../runner/decide-gate";
 import type { Command, Target } from "../commands";
 import { showDiff } from "../diffs";
 import { pickGate, pickGoal } from "../pickers";
 import type { Project } from "../project";
-import { ask, askOptional, Cancelled, confirm, nothingToPick, pick } from "../prompts";
+import {
+  ask,
+  askOptional,
+  Cancelled,
+  confirm,
+  nothingToPick,
+  pick,
+  withProgress,
+} from "../prompts";
 import { runDueChecks } from "../terminal";
 import { describeRevert } from "./review";
 
@@ -22,10 +30,12 @@ export const gateCommands: Record<string, Command> = {
     const { project, gate } = await pickGate(projects, target, "Approve");
     const { choice, note } = target.reviewed ? target : await askAnswer(project, gate);
     const answer = gate.kind === "change" ? { always: choice === ALWAYS, note } : { choice, note };
-    const receipt = await approve(project.host, OWNER, {
-      gate_id: gate.gate_id,
-      ...answer,
-    }).finally(() => project.refresh());
+    const decide = (signal: AbortSignal): Promise<GateReceipt> =>
+      approve(project.host, OWNER, { gate_id: gate.gate_id, ...answer }, signal);
+    const receipt = await (gate.kind === "signoff"
+      ? withProgress("Checking that acceptance still holds", decide)
+      : decide(new AbortController().signal)
+    ).finally(() => project.refresh());
     await runDueChecks(project, gate.goal_id);
     return receipt;
   },

@@ -12,6 +12,9 @@ const FRONT_MATTER =
 const LIST_ITEM = /^\s*([-*+]|\d+[.)])\s/;
 const ALMOST_AN_ITEM = /^\s*([-*+]\[|-\p{L}|[•·◦▪☐☑–—]|\d+(、|[.)）]\p{L})|\[[ xX]?\]\s)/u;
 
+const NUMBERED_STEP = /^\P{L}*(\d|(step|task|phase|todo)\b|第|步[骤驟]|任[务務])/iu;
+const WORK: readonly SectionKind[] = ["todos", "done", "aims"];
+
 export function parsePlan(markdown: string): Plan {
   // Word processors and Chinese keyboards leave wide and no-break spaces where Markdown needs plain ones.
   const text = markdown.replace(/\r\n?/g, "\n").replace(/[\u00a0\u202f\u3000]/g, " ");
@@ -47,6 +50,13 @@ function lineOf(node: Nodes): number {
   return node.position?.start.line ?? 1;
 }
 
+function hasList({ depth }: Heading, below: readonly RootContent[]): boolean {
+  const next = below.find(
+    (node) => node.type === "list" || (node.type === "heading" && node.depth <= depth),
+  );
+  return next?.type === "list";
+}
+
 class PlanReader {
   readonly plan: Plan = {
     ...{ title: null, scope: [], protect: [] },
@@ -60,7 +70,7 @@ class PlanReader {
     const title = this.titleAmong(nodes);
     const start = title ? nodes.indexOf(title) : -1;
     for (const [index, node] of nodes.entries()) {
-      if (index > start) this.block(node);
+      if (index > start) this.block(node, nodes, index);
       else if (node === title) this.title(node, nodes[index + 1]);
       else if (node.type === "list")
         this.remark(lineOf(node), "This list is above the title, so it is left out.");
@@ -103,13 +113,27 @@ class PlanReader {
     this.plan.protect = listIn(item.metadata.protect);
   }
 
-  private block(node: RootContent): void {
+  private block(node: RootContent, nodes: readonly RootContent[], index: number): void {
     if (node.type === "heading") {
       const kind = sectionNamed(this.source(node.children));
       if (!kind && node.depth === 1)
         this.remark(lineOf(node), "This second title is read as a section of the same goal.");
       else if (!kind && /accept|criteri|[验驗]收/i.test(this.source(node.children)))
         this.remark(lineOf(node), 'If this section holds the criteria, name it "Acceptance".');
+      else if (
+        !kind &&
+        NUMBERED_STEP.test(this.source(node.children)) &&
+        !hasList(node, nodes.slice(index + 1))
+      )
+        this.remark(
+          lineOf(node),
+          'A heading is no todo, so this step is left out. Start it with "- " instead.',
+        );
+      else if (kind === "aims")
+        this.remark(
+          lineOf(node),
+          'These are read as todos. If they are criteria, name the section "Acceptance".',
+        );
       this.enter(node.depth, kind);
     } else if (node.type === "list") this.list(node, null);
     else if (node.type === "paragraph") this.paragraph(node);
@@ -126,7 +150,7 @@ class PlanReader {
     // A line such as "**Acceptance:**" serves as a heading, below every real one.
     const isLabel = /^(\*\*.*\*\*|.*[:：])$/.test(source);
     if (isLabel) this.enter(7, sectionNamed(source));
-    else if (this.kind === "todos" || this.kind === "aside") this.leaveOut(node);
+    else if (WORK.includes(this.kind) || this.kind === "aside") this.leaveOut(node);
     else this.statement(readItem(lineOf(node), source));
   }
 
@@ -202,9 +226,12 @@ class PlanReader {
   /** The todo that an item became, if it became one. */
   private take(item: Item, parent: { todo: PlanTodo; box: string | null } | null): PlanTodo | null {
     const isWork =
-      this.kind === "todos" ||
+      WORK.includes(this.kind) ||
       (item.box !== null && (this.kind === "aside" || this.kind === "notes"));
-    const todo = isWork ? todoOf(item, parent?.todo.priority ?? null, this.remark) : null;
+    const box = item.box ?? (this.kind === "done" ? "x" : null);
+    const todo = isWork
+      ? todoOf({ ...item, box }, parent?.todo.priority ?? null, this.remark)
+      : null;
     if ((todo?.text ?? item.words) === "") {
       this.remark(item.line, "This item has no text, so it is left out.");
       return null;

@@ -1,17 +1,20 @@
 /** What the items under a heading are. */
-export type SectionKind = "todos" | "acceptance" | "constraints" | "excluded" | "notes" | "aside";
+export type SectionKind =
+  "todos" | "done" | "aims" | "acceptance" | "constraints" | "excluded" | "notes" | "aside";
 
 const NAMES: readonly (readonly [SectionKind, RegExp])[] = [
   [
     "acceptance",
-    /^(acceptance( criteria| criterion| tests?| checks?| checklist)?|definition of done|done when|(success|exit|completion) criteria|[验驗]收([标標][准準]|[条條]件|清[单單])?|(完成|成功)([标標][准準]|[条條]件|定[义義]))$/,
+    /^(acceptance( criteria| criterion| tests?| checks?| checklist)?|verification|definition of done|done when|(success|exit|completion) criteria|[验驗]收([标標][准準]|[条條]件|清[单單])?|(完成|成功)([标標][准準]|[条條]件|定[义義]))$/,
   ],
   ["constraints", /^(constraints?|rules|guardrails|[约約]束([条條]件)?|限制)$/],
   ["excluded", /^(non goals?|out of scope|not in scope|非目[标標]|范围外)$/],
+  ["done", /^((already )?(done|completed?|finished)( work| tasks)?|已完成)$/],
+  ["aims", /^(goals?|objectives?|目[标標])$/],
   ["notes", /^(notes?|[备備][注註]|注意事[项項])$/],
   [
     "aside",
-    /^(background|context|references?|links|see also|risks?|open questions|(table of )?contents|背景|[参參]考([资資]料)?|[风風][险險]|目[录錄])$/,
+    /^(background|context|overview|summary|introduction|motivation|current state|assumptions|(key |critical |affected )?files( to \w+)?|future( work)?|later|someday|ideas|概述|references?|links|see also|risks?|open questions|(table of )?contents|背景|[参參]考([资資]料)?|[风風][险險]|目[录錄])$/,
   ],
   [
     "todos",

@@ -27,6 +27,8 @@ export interface Todo extends TodoFields {
   readonly status: TodoStatus;
   /** Why it is blocked, deferred, superseded or cancelled. */
   readonly reason?: string;
+  /** The agent that cancelled it, if one did. */
+  readonly retiredBy?: string;
   readonly deferral?: Deferral;
   readonly successors?: readonly string[];
   readonly claimedBy?: string;

@@ -89,8 +89,10 @@ export const editGoal = operation({
       (key) => key in changes,
     );
     if (changed.length > 0) outdateAcceptance(draft, goal.id);
+    if (goal.status === "done" && changed.length > 0)
+      return { message: amendDone(draft, goal, changes), goal_id: goal.id };
     const todos = ofGoal(draft.state.todos, goal.id);
-    const underWay = goal.status !== "done" && goal.plan === "approved";
+    const underWay = goal.plan === "approved";
     const affected =
       todos.some((todo) => !isClosed(todo)) || changed.some((key) => key !== "criteria");
     if (changed.length === 0 || !underWay || !affected) {
@@ -101,6 +103,14 @@ export const editGoal = operation({
     return { message, goal_id: goal.id };
   },
 });
+
+/** A new criterion has to be met. New wording alone must not set agents to work. */
+function amendDone(draft: Draft, goal: Goal, { criteria = [] }: Partial<GoalSettings>): string {
+  if (criteria.every(({ text }) => goal.criteria.some((met) => met.text === text)))
+    return `Updated goal ${goal.id}. It stays done; adding a todo reopens it.`;
+  draft.emit({ type: "goal_status_set", goalId: goal.id, status: "active" });
+  return `Reopened goal ${goal.id}, since it has a new criterion.`;
+}
 
 /** What the input would really change. A list that is given replaces the old one. */
 function changesTo(current: GoalSettings, input: EditInput): Partial<GoalSettings> {

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { Draft } from "../draft";
 import { formatDuration, SECOND_MS } from "../duration";
-import { DEFAULT_MONITOR_LIFE_MS, DEFAULT_POLL_TIMEOUT_MS } from "../limits";
+import { DEFAULT_MONITOR_LIFE_MS, DEFAULT_POLL_TIMEOUT_MS, MIN_AGENT_PROMPT_MS } from "../limits";
 import type { Goal, MonitorDefinition, Reaction, Trigger } from "../model";
 import { nextOccurrence } from "../rules/schedule";
 import { getMonitor, inGoal } from "../state";
@@ -71,7 +71,10 @@ export const addMonitor = operation({
     const waits = monitor.command !== null && !draft.machine.isAllowed(monitor.command);
     const life = formatDuration(monitor.expiresAt - draft.now);
     const start = waits ? "once the owner allows its command" : "while autopilot runs";
-    const message = `Added ${monitor.id}. It watches for ${life}, ${start}.`;
+    const endsEarly =
+      (nextOccurrence(monitor.schedule, draft.now) ?? Infinity) >= monitor.expiresAt;
+    const caution = endsEarly ? " That is over before its next scheduled poll; --for sets it." : "";
+    const message = `Added ${monitor.id}. It watches for ${life}, ${start}.${caution}`;
     return { message, monitor_id: monitor.id, goal_id: goal.id };
   },
 });
@@ -97,6 +100,11 @@ function define(
   if (prompt !== null && input.when)
     throw invalid("A prompt is its own trigger; leave out --when.");
   const schedule = scheduleOf(input, now);
+  if (prompt !== null && isFrequent(schedule, now))
+    requireOwner(
+      draft.actor,
+      `run a prompt more often than every ${formatDuration(MIN_AGENT_PROMPT_MS)}`,
+    );
   // A change needs something to compare with, so that poll comes at once even on a cron schedule.
   const atOnce = "everyMs" in schedule || (command !== null && when.kind === "changed");
   return {
@@ -124,6 +132,16 @@ function scheduleOf({ every, cron }: AddInput, now: number): MonitorDefinition["
   if (cron === undefined || every !== undefined) throw invalid("Give --every or --cron, not both.");
   if (nextOccurrence({ cron }, now) !== null) return { cron };
   throw invalid(`"${cron}" is not a cron schedule that will ever occur. Try "*/5 * * * *".`);
+}
+
+/** Over a day's worth of polls, since a cron schedule can bunch them. */
+function isFrequent(schedule: MonitorDefinition["schedule"], now: number): boolean {
+  for (let at = nextOccurrence(schedule, now), polls = 0; at !== null && polls < 24; polls += 1) {
+    const next = nextOccurrence(schedule, at);
+    if (next !== null && next - at < MIN_AGENT_PROMPT_MS) return true;
+    at = next;
+  }
+  return false;
 }
 
 export const removeMonitor = operation({

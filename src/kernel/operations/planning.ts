@@ -110,7 +110,8 @@ export function retireTodo(draft: Draft, todo: Todo, reason: string | undefined)
   requireAgentMayChange(draft, todo);
   const gate = gateOn(draft.state, todo);
   if (gate) requireOwner(draft.actor, `retire ${todo.id} while gate ${gate.id} blocks it`);
-  draft.emit({ type: "todo_status_set", todoId: todo.id, status: "cancelled", reason });
+  const retiredBy = draft.actor.kind === "agent" ? draft.actor.id : undefined;
+  draft.emit({ type: "todo_status_set", todoId: todo.id, status: "cancelled", reason, retiredBy });
 }
 
 /**

@@ -109,7 +109,7 @@ function holdBreaches(
     details: [
       ...breaches.map(
         ({ path, why }) =>
-          `${path} is ${why}${isUnstored(path) ? "; git ignores it, so there is no diff or copy" : ""}.`,
+          `${path} is ${why}${isUnstored(path) ? "; it is ignored or too large, so there is no diff or copy" : ""}.`,
       ),
       ...(all.length > breaches.length
         ? [`So are ${count(all.length - breaches.length, "more file")}.`]

@@ -202,7 +202,10 @@ function finishGoal(draft: Draft, goal: Goal): void {
     (gate) => gate.goalId === goal.id && gate.kind !== "signoff" && !isReminder(gate),
   );
   const ready = runOut && passes && !undecided && ofGoal(state.turns, goal.id).length === 0;
-  const toSignOff = goal.criteria.filter(({ command }) => command === null).map(({ text }) => text);
+  const toSignOff = [
+    ...goal.criteria.filter(({ command }) => command === null).map(({ text }) => text),
+    ...(runOut ? droppedChecks(draft, goal) : []),
+  ];
   const needsSignoff = toSignOff.length > 0 || goal.criteria.length === 0;
   const asks = ready && needsSignoff && liveMonitors(state, goal.id).length === 0;
   const [signoff] = gatesOf(draft, goal, "signoff");
@@ -216,6 +219,20 @@ function finishGoal(draft: Draft, goal: Goal): void {
   } else if (ready && !needsSignoff) {
     markDone(draft, goal);
   }
+}
+
+/** Only the owner may remove their check. An agent may retire its todo, and the owner is then asked. */
+function droppedChecks({ state }: Draft, goal: Goal): string[] {
+  const todos = ofGoal(state.todos, goal.id);
+  const checksOf = (some: Todo[]): Set<string | null> => new Set(some.map(({ check }) => check));
+  const owners = checksOf(todos.filter(({ addedBy }) => addedBy === "owner"));
+  const passed = checksOf(todos.filter(({ status }) => status === "done"));
+  return todos
+    .filter(({ retiredBy, check }) => retiredBy && check && owners.has(check) && !passed.has(check))
+    .map(
+      ({ id, retiredBy, check, reason }) =>
+        `${retiredBy} retired ${id} ("${oneLine(reason ?? "")}"), so your check never passed: ${check}`,
+    );
 }
 
 export function markDone(draft: Draft, goal: Goal): void {

@@ -13,7 +13,12 @@ import { homeOf, workingTreeOf } from "./working-trees";
 export type MergeResult =
   | { readonly kind: "merged"; readonly tip: string; readonly verdict: CommandVerdict | null }
   | { readonly kind: "check_failed"; readonly verdict: CommandVerdict }
-  | { readonly kind: "conflict"; readonly files: readonly string[] }
+  /** `unmarked` are those of the files that are binary, or that one side deleted. */
+  | {
+      readonly kind: "conflict";
+      readonly files: readonly string[];
+      readonly unmarked: readonly string[];
+    }
   /** The agent left the marks of an earlier conflict in. */
   | { readonly kind: "unresolved"; readonly files: readonly string[] }
   | { readonly kind: "stopped" };
@@ -42,17 +47,17 @@ export function finishMerge(draft: Draft, todoId: string, result: MergeResult): 
   if (!todo.toMerge || result.kind === "stopped") return;
   const { by } = todo.toMerge;
   if (result.kind === "conflict") {
-    addConflictTodo(draft, todo, result.files);
+    addConflictTodo(draft, todo, result);
   } else if (result.kind === "unresolved") {
-    refute(draft, todoId, by, `A conflict is still marked in ${listSome(result.files, 20)}.`);
+    sendBack(draft, todo, by, `A conflict is still marked in ${listSome(result.files, 20)}.`);
   } else if (result.kind === "check_failed") {
     const { text } = addEvidence(draft, {
       ...about,
       ...evidenceOf("After the merge, check", result.verdict),
     });
-    refute(
+    sendBack(
       draft,
-      todoId,
+      todo,
       by,
       `${text}. Your files now include the other todos' work.\n${result.verdict.output}`,
     );
@@ -66,11 +71,30 @@ export function finishMerge(draft: Draft, todoId: string, result: MergeResult): 
   }
 }
 
+/** Its turn was settled as completed, so the stall is counted here. */
+function sendBack(draft: Draft, todo: Todo, by: string, detail: string): void {
+  refute(draft, todo.id, by, detail);
+  const turnsWithoutProgress = (todo.turnsWithoutProgress ?? 0) + 1;
+  draft.emit({ type: "todo_stall_counted", todoId: todo.id, turnsWithoutProgress });
+}
+
 /** The new todo takes over the worktree, the check and whatever waited for the old one. */
-function addConflictTodo(draft: Draft, todo: Todo, files: readonly string[]): void {
+function addConflictTodo(
+  draft: Draft,
+  todo: Todo,
+  { files, unmarked }: Extract<MergeResult, { kind: "conflict" }>,
+): void {
+  const home = homeOf(getGoal(draft.state, todo.goalId));
   const text = [
     `Resolve the conflict in ${listSome(files, 20)} between ${todo.id} and the work merged before it.`,
-    "It is marked in those files: keep what both sides meant, and remove the marks.",
+    ...(unmarked.length < files.length
+      ? ["It is marked in the files: keep what both sides meant, and remove the marks."]
+      : []),
+    ...(unmarked.length > 0
+      ? [
+          `There are no marks in ${listSome(unmarked, 20)}: it is binary, or one side deleted it. What you leave there wins, so first compare with the merged work: \`git log -p -1 ${home} -- FILE\`.`,
+        ]
+      : []),
     `${todo.id} was: ${oneLine(todo.text, 1000)}`,
   ].join("\n");
   const conflicts = files.slice(0, MAX_LISTED_FILES);

@@ -1,4 +1,5 @@
 import type { Draft } from "../draft";
+import { KEPT_EVIDENCE, LATE_BASELINE_MS } from "../limits";
 import type { Evidence, Monitor, Reaction } from "../model";
 import { getGoal, getMonitor, getTodo, isClosed, ofGoal } from "../state";
 import { count, oneLine } from "../text";
@@ -33,7 +34,7 @@ type Reading =
 export function observe(draft: Draft, monitorId: string, seen: Observation): Poll["result"] {
   const monitor = getMonitor(draft.state, monitorId);
   if (!monitor.live || getGoal(draft.state, monitor.goalId).status !== "active") return "unchanged";
-  const result = read(monitor, seen);
+  const result = read(monitor, seen, draft.now);
   if ("problem" in result) {
     if (monitor.broken !== null) return "broken";
     draft.emit({ type: "monitor_broke", monitorId, problem: result.problem });
@@ -62,7 +63,14 @@ export function observe(draft: Draft, monitorId: string, seen: Observation): Pol
 /** The shell's codes for a command that it could not run at all; 9009 is cmd.exe's. */
 export const NOT_RUN = [126, 127, 9009];
 
-function read({ when, reading: previous }: Monitor, seen: Observation): Reading {
+/** An agent's command may wait all night to be allowed, while what it waits for comes and goes. */
+function missedItsBaseline({ reading, addedBy, reactions, dueAt }: Monitor, now: number): boolean {
+  const resumes = reactions.every(({ kind }) => kind === "resume");
+  return reading === null && resumes && addedBy !== "owner" && now - dueAt > LATE_BASELINE_MS;
+}
+
+function read(monitor: Monitor, seen: Observation, now: number): Reading {
+  const { when, reading: previous } = monitor;
   const { exitCode, stdout, output } = seen;
   const said = oneLine(output.trim().split("\n").at(-1) ?? "");
   if (exitCode === null) return { problem: said };
@@ -82,8 +90,12 @@ function read({ when, reading: previous }: Monitor, seen: Observation): Reading 
     return { reading, fires: lines.length > 0, summary, news: lines.join("\n") };
   }
   if (!("threshold" in when)) {
-    const summary = `the output changed to "${oneLine(stdout, 120)}".`;
-    return { reading: seen.digest, fires: previous !== null, summary };
+    const isLate = missedItsBaseline(monitor, now);
+    const what = isLate
+      ? "its first poll came too late to tell a change, and saw"
+      : "the output changed to";
+    const summary = `${what} "${oneLine(stdout, 120)}".`;
+    return { reading: seen.digest, fires: previous !== null || isLate, summary };
   }
   const value = numberIn(stdout);
   if (value === null) {
@@ -165,7 +177,8 @@ function react(draft: Draft, monitor: Monitor, reaction: Reaction, evidence: Evi
         .map(({ id }) => id)
         .filter((id) => !isClosed(getTodo(state, id)));
       const blocksGoal = reaction.blocks.length === 0;
-      openGate(draft, { goalId, kind: "question", question, details: [news], blocks, blocksGoal });
+      const details = [...(earlier?.details ?? []), news].slice(-KEPT_EVIDENCE);
+      openGate(draft, { goalId, kind: "question", question, details, blocks, blocksGoal });
     }
   }
 }

@@ -1,6 +1,15 @@
 import { earliest } from "../duration";
 import type { Context, Gate, Goal, ReplanTrigger, State, Todo, Turn } from "../model";
-import { getGoal, getTodo, getTodoOf, liveMonitors, noGoal, ofGoal, todoIdOf } from "../state";
+import {
+  getGoal,
+  getMonitor,
+  getTodo,
+  getTodoOf,
+  liveMonitors,
+  noGoal,
+  ofGoal,
+  todoIdOf,
+} from "../state";
 import { count, oneLine } from "../text";
 import { backingOff, obstaclesIn, throttled } from "./obstacles";
 import { acceptanceCommands, isAcceptanceDue, nextMonitorWake } from "./probes";
@@ -54,7 +63,8 @@ function decide(context: Context, goal: Goal, question: Question): Decision {
 
 function halted(context: Context, goal: Goal): Verdict | undefined {
   if (goal.status === "paused") {
-    const action = "The owner can resume it: `loopx goal resume`.";
+    const alerts = goal.alerts.length > 0 ? "See its alerts in `loopx status`. " : "";
+    const action = `${alerts}The owner can resume it: \`loopx goal resume\`.`;
     return { decision: "paused", code: "goal_paused", reason: "The goal is paused.", action };
   }
   if (goal.status === "done") {
@@ -99,9 +109,9 @@ function work(context: Context, goal: Goal, question: Question): Verdict {
   const next = free ?? firstOf(todos, now, isRunnable);
   const waiting = next ? [] : whatWaits(todos, standing);
   const eligible = question.todoId
-    ? next && (invalidated(goal) ?? runTodo(next))
+    ? next && (invalidated(goal) ?? runTodo(next, now))
     : (invalidated(goal) ??
-      promptOr(context, goal, next ? runTodo(next) : outOfWork(context, goal, waiting)));
+      promptOr(context, goal, next ? runTodo(next, now) : outOfWork(context, goal, waiting)));
   if (eligible) {
     const todo = eligible.subject?.kind === "todo" ? (next ?? null) : null;
     return (
@@ -143,11 +153,13 @@ export function comesBefore(todo: Todo, other: Todo, now: number): boolean {
   return todo.priority < other.priority;
 }
 
-function runTodo({ id }: Todo): Verdict {
+function runTodo(todo: Todo, now: number): Verdict {
+  const { id } = todo;
+  const receiver = reservedFor(todo, now);
   return {
     decision: "run",
     code: "todo_runnable",
-    reason: `${id} is ready to run.`,
+    reason: `${id} is ready to run${receiver ? `, and reserved for ${receiver}` : ""}.`,
     action: `Start a turn with \`loopx run\`, or take it with \`loopx todo claim ${id}\`.`,
     subject: { kind: "todo", todoId: id },
   };
@@ -225,7 +237,10 @@ function idle(context: Context, goal: Goal, waiting: Waiting[]): Verdict | undef
   const gates = ofGoal(context.state.gates, goal.id);
   const gate =
     first("gated")?.gate ??
-    gates.find(({ commands }) => commands.includes(withOwner?.todo.check ?? "")) ??
+    gates.find(
+      ({ commands }) =>
+        withOwner && commands.includes(commandAwaited(context.state, withOwner.todo)),
+    ) ??
     (waiting.length === 0 ? gates.find((open) => !isReminder(open)) : undefined);
   if (gate) return askAbout(gate);
   if (withOwner) {
@@ -233,7 +248,15 @@ function idle(context: Context, goal: Goal, waiting: Waiting[]): Verdict | undef
     return { decision: "ask", code: "todo_with_owner", reason: sentence(withOwner), action };
   }
   const other = first("timed") ?? waiting[0];
-  return other && wait("todo_waiting", sentence(other));
+  if (!other) return undefined;
+  const release = `Wait for that agent, or free it: \`loopx todo release ${other.todo.id}\`.`;
+  const isReserved = reservedFor(other.todo, context.now) !== null;
+  return wait("todo_waiting", sentence(other), isReserved ? release : undefined);
+}
+
+function commandAwaited(state: State, { deferral, check }: Todo): string {
+  const isWatched = deferral?.until === "monitor";
+  return (isWatched ? getMonitor(state, deferral.monitorId).command : check) ?? "";
 }
 
 export function isReminder({ kind, blocksGoal, blocks }: Gate): boolean {

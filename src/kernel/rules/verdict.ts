@@ -17,11 +17,12 @@ export interface Decision {
 export type Verdict = Omit<Decision, "goalId" | "wakeAt"> & { readonly wakeAt?: number | null };
 
 export function askAbout(gate: Gate): Verdict {
+  const choice = gate.options.length > 0 ? " --choice OPTION" : "";
   return {
     decision: "ask",
     code: `${gate.kind}_gate`,
     reason: `${gate.id} asks: ${oneLine(gate.question)}`,
-    action: `The owner decides: \`loopx gate approve ${gate.id}\` or \`loopx gate reject ${gate.id}\`.`,
+    action: `The owner decides: \`loopx gate approve ${gate.id}${choice}\` or \`loopx gate reject ${gate.id}\`.`,
     gate,
   };
 }

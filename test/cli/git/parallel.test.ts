@@ -78,6 +78,24 @@ test("a conflict becomes a todo, which is not done while the marks are there", a
   expect(project.git("log", "--patch", "main..loopx/ship")).not.toContain("<<<<<<<");
 });
 
+test("a conflict that an agent leaves marked stalls its todo", async () => {
+  const project = await useRepository({ files: { "list.txt": "start\n" }, todos: [["A"], ["B"]] });
+  await project.ok("quota", "set", "--turns", "5");
+  const work = `case $LOOPX_TODO_ID in T1|T2) ${TOGETHER}; echo $LOOPX_TODO_ID > list.txt;; esac`;
+  await project.ok(...loop(`${work}; ${COMPLETE}`));
+  expect((await project.todo("T3")).why).toBe("has stalled after 3 turns without progress");
+});
+
+test("a conflict that has no marks says where the other side is", async () => {
+  const project = await useRepository({ files: { "list.txt": "start\n" }, todos: [["A"], ["B"]] });
+  await project.ok("quota", "set", "--turns", "2");
+  const work = "if [ $LOOPX_TODO_ID = T1 ]; then rm list.txt; else echo more >> list.txt; fi";
+  await project.ok(...loop(`${TOGETHER}; ${work}; ${COMPLETE}`));
+  const { text } = await project.todo("T3");
+  expect(text).toMatch(/no marks in list.txt.*git log -p -1 loopx\/ship/);
+  expect(text).not.toContain("remove the marks");
+});
+
 test("work that fails its check after the merge stays off the branch, and is kept", async () => {
   const check = ["--check", "test $(ls T? | wc -l) = 1 || { echo two of them; false; }"];
   const project = await useRepository({

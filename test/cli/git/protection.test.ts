@@ -148,3 +148,25 @@ test("self-driven turns have diffs and are held too, but not for each other's wo
   await project.ok("gate", "approve");
   expect(await project.todo("T2")).toMatchObject({ status: "done" });
 });
+
+test("deleting a file that is too large for a checkpoint is still seen", async () => {
+  const project = await useRepository({ todos: [["Work", "--scope", "src/**"]] });
+  project.write("big.db", Buffer.alloc(6_000_000));
+  await project.turn("rm big.db");
+  expect(await project.gates()).toMatchObject([
+    {
+      kind: "change",
+      details: expect.arrayContaining([expect.stringMatching(/^big.db .*no diff/)]),
+    },
+  ]);
+});
+
+test("a rejection spares the owner's later edit to a file that it is not about", async () => {
+  const project = await useRepository();
+  await project.turn("echo {} > .mcp.json; echo agent > notes.txt");
+  project.write("notes.txt", "mine\n");
+  expect((await project.ok("gate", "reject")).cautions).toContain(
+    "Edited since, and so left alone: notes.txt.",
+  );
+  expect([project.read(".mcp.json"), project.read("notes.txt")]).toEqual([null, "mine\n"]);
+});

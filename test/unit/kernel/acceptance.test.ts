@@ -119,3 +119,26 @@ describe("a done goal", () => {
     expect(done().refusal(actor, ...call)).toBe("goal_done");
   });
 });
+
+test.each([
+  [{ text: "An easier one" }, "ask signoff_gate"],
+  [{ text: "Another way", check: "npm test" }, "done goal_done"],
+])("an agent that retires the owner's checked todo for %j gets %s", (todo, expected) => {
+  const kernel = Kernel.with([{ check: "npm test" }], command);
+  kernel.turn([[op.replan, { reason: "Simpler", retire: ["T1"], add: [todo] }]]);
+  kernel.complete();
+  kernel.accept(true);
+  expect(kernel.says()).toBe(expected);
+  for (const { details } of kernel.gates)
+    expect(details).toEqual(['codex retired T1 ("Simpler"), so your check never passed: npm test']);
+});
+
+test.each([
+  [{ accept_commands: ["make", "lint"] }, "wait acceptance_due"],
+  [{ objective: "Ship it, spelt better" }, "done goal_done"],
+])("editing a done goal with %j leads to %s", (change, expected) => {
+  const kernel = finished(command);
+  kernel.accept(true);
+  kernel.owner(op.editGoal, change);
+  expect(kernel.says()).toBe(expected);
+});

@@ -237,3 +237,42 @@ test("removing a monitor of another goal than the one named is refused", () => {
     "wrong_goal",
   );
 });
+
+test.each([
+  [MINUTE, "wait todo_waiting"],
+  [8 * HOUR, "run T1"],
+])("an agent's watch that is allowed after %i ms leads to %s", (delay, expected) => {
+  const kernel = Kernel.with(["One"]);
+  kernel.turn([
+    [op.addMonitor, { name: "CI", every: "5m", command: "ci", reactions: ["resume:T1"] }],
+  ]);
+  expect(kernel.says()).toBe("ask command_gate");
+  kernel.pass(delay);
+  kernel.owner(op.approveGate);
+  kernel.poll("success");
+  expect(kernel.says()).toBe(expected);
+});
+
+test.each([
+  [{ every: "5m" }, "owner_only"],
+  [{ cron: "0,5 9 * * *" }, "owner_only"],
+  [{ every: "1h" }, null],
+  [{ cron: "0 9 * * *" }, null],
+])("an agent's prompt monitor on %j gets %s", (schedule, refusal) => {
+  const kernel = Kernel.with(["One"]);
+  const monitor = { name: "CI", prompt: "Has it finished?", ...schedule };
+  expect(kernel.refusal(kernel.launch(), op.addMonitor, monitor)).toBe(refusal);
+});
+
+test("a gate that is asked again keeps what the monitor saw before", () => {
+  const kernel = watching({ reactions: ["gate"] });
+  for (const output of ["quiet", "API v2 required", "nit"]) kernel.poll(output);
+  expect(kernel.gates.map(({ details }) => details.join(" "))).toEqual([
+    expect.stringMatching(/API v2 required.*nit/),
+  ]);
+});
+
+test("a monitor that would end before its next poll says so", () => {
+  const monitor = { name: "CI", every: "10d", command: "ci" };
+  expect(Kernel.with().owner(op.addMonitor, monitor).message).toContain("over before its next");
+});
