@@ -19,6 +19,8 @@ const editorFiles = process.env.LOOPX_TEST_WITHOUT_BROWSER ? "extension-host*" :
 export default defineConfig({
   test: {
     allowOnly: false,
+    // Most tests wait on other processes, so the usual spare core would only halve a small machine.
+    maxWorkers: "100%",
     projects: [
       suite("unit", 60_000, {
         exclude: process.env.LOOPX_PYTHON_FIXTURES ? [] : ["**/python-fixtures.test.ts"],

@@ -63,6 +63,8 @@ test("an export comes back as the same goal, whatever its texts hold", async () 
   await first.ok("todo", "complete", "T3", "--evidence", "seen");
   await first.ok("todo", "add", "Dropped");
   await first.ok("todo", "cancel", "T4");
+  await first.ok("todo", "add", "Reproduce", "--check", "npm test", "--must-fail");
+  await first.ok("todo", "add", "Push", "--action", "git push", "--after", "T5");
   await first.ok("note", "> Mind the step");
   const { markdown } = await first.ok("goal", "export");
   second.write("PLAN.md", markdown);
@@ -74,9 +76,12 @@ test("an export comes back as the same goal, whatever its texts hold", async () 
       { text: "Follow 100% + more", after: ["T1"] },
       { status: "done" },
       { status: "cancelled" },
+      { text: "Reproduce" },
+      { text: "Push" },
     ],
     warnings: [],
   });
+  expect(markdown).toMatch(/must_fail=true.*action=git/s);
   expect((await second.ok("goal", "export")).markdown).toBe(markdown);
   expect(await second.json("goal", "export", "PLAN.md")).toMatchObject({
     error_code: "would_overwrite",

@@ -19,7 +19,7 @@ const opencodeBinary = fromHere(
 const piScript = fromHere("../node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
 /** Pi needs Node 22, which code-server brings along. */
 const nodeForPi =
-  Number.parseInt(process.versions.node, 10) > 22
+  Number.parseInt(process.versions.node, 10) >= 22
     ? process.execPath
     : codeServerCommand(currentVersion)[0];
 

@@ -4,7 +4,7 @@ import type { Draft } from "../../kernel/draft";
 import * as field from "../../kernel/operations/fields";
 import { addGoal } from "../../kernel/operations/goals";
 import { writeNote } from "../../kernel/operations/notes";
-import { type Receipt, validate } from "../../kernel/operations/operation";
+import { type Receipt, requireOwner, validate } from "../../kernel/operations/operation";
 import { addTodoTo, beginPlanning, newTodo, refuseCycle } from "../../kernel/operations/planning";
 import { Refusal } from "../../kernel/refusal";
 import { drawConsequences } from "../../kernel/rules/consequences";
@@ -96,14 +96,10 @@ function addCommands(draft: Draft, goalId: string, commands: readonly string[]):
 function addTodos(draft: Draft, goalId: string, todos: readonly PlanTodo[]): void {
   if (todos.length > 0) beginPlanning(draft, goalId);
   const goal = getGoal(draft.state, goalId);
-  const added = todos.map((todo) => {
-    const { text, priority, check, scope } = todo;
-    const input = { text, priority: priority ?? undefined, check, scope };
-    return {
-      todo,
-      todoId: atLine(todo.line, () => addTodoTo(draft, goal, validate(newTodo, input))),
-    };
-  });
+  const added = todos.map((todo) => ({
+    todo,
+    todoId: atLine(todo.line, () => addTodoTo(draft, goal, fieldsOf(draft, todo))),
+  }));
   // A copied line brings its id along, which then still means the first.
   const byKey = new Map(added.toReversed().map(({ todo, todoId }) => [todo.key, todoId]));
   for (const { todo, todoId } of added) {
@@ -125,6 +121,15 @@ function addTodos(draft: Draft, goalId: string, todos: readonly PlanTodo[]): voi
       setStatus(draft, goalId, todoId, todo);
     });
   }
+}
+
+function fieldsOf({ actor }: Draft, todo: PlanTodo): Parameters<typeof addTodoTo>[2] {
+  const { text, priority, check, scope, mustFail, action } = todo;
+  const fields = validate(newTodo, { text, priority: priority ?? undefined, check, scope });
+  if (action === undefined)
+    return { ...fields, mustFail: (mustFail && check !== undefined) || undefined };
+  requireOwner(actor, "add a todo that is an action");
+  return { ...fields, check: undefined, action: validate(field.command, action) };
 }
 
 function setStatus(draft: Draft, goalId: string, todoId: string, todo: PlanTodo): void {

@@ -58,6 +58,8 @@ function todoItem(state: State, todo: Todo): string {
       .map((each) => each.id)
       .join(","),
     check: todo.check,
+    must_fail: todo.mustFail ? "true" : null,
+    action: todo.action,
     scope: todo.scope.join(","),
     reason: todo.reason,
     evidence: todo.evidence?.text,

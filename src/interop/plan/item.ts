@@ -65,6 +65,8 @@ export function todoOf(item: Item, inherited: Priority | null, remark: Remark): 
     priority: isPriority ? (level as Priority) : inherited,
     after: listIn(metadata.after),
     check: metadata.check,
+    mustFail: metadata.must_fail === "true",
+    action: metadata.action,
     scope: listIn(metadata.scope),
     reason: metadata.reason,
     evidence: metadata.evidence,

@@ -25,6 +25,8 @@ export interface PlanTodo extends Located {
   readonly priority: Priority | null;
   readonly after: string[];
   readonly check: string | undefined;
+  readonly mustFail: boolean;
+  readonly action: string | undefined;
   readonly scope: readonly string[];
   readonly reason: string | undefined;
   readonly evidence: string | undefined;
