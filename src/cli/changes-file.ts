@@ -1,6 +1,6 @@
 import { MAX_PLAN_FILE_BYTES } from "../kernel/limits";
 import { Refusal } from "../kernel/refusal";
-import { readAtMost, withFile } from "../store/files";
+import { readAtMost, textOf, withFile } from "../store/files";
 
 const EXAMPLE = '{"add": [{"text": "…", "check": "npm test"}]}';
 
@@ -16,12 +16,7 @@ export function readChanges(path: string): object {
       `is over ${MAX_PLAN_FILE_BYTES / 2 ** 20} MiB.`,
       "Split it into several replans.",
     );
-  let text: string;
-  try {
-    text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw refusal("is not UTF-8 text.", "Save it as UTF-8.");
-  }
+  const text = textOf(bytes, name);
   let changes: unknown;
   try {
     changes = JSON.parse(text);

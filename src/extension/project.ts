@@ -4,7 +4,7 @@ import { upToDate } from "../kernel/decide";
 import type { Context } from "../kernel/model";
 import type { Operation, Receipt } from "../kernel/operations/operation";
 import { Refusal } from "../kernel/refusal";
-import { OWNER } from "../kernel/state";
+import { listedGoals, OWNER } from "../kernel/state";
 import { type BoardView, boardView } from "../kernel/views/board";
 import { type AutopilotStatus, autopilotStatus } from "../kernel/views/goal";
 import { type LocalHost, localHost } from "../runner/local-host";
@@ -87,7 +87,7 @@ export class Project {
       const context = this.context();
       const { state, marks, warnings } = this.python.over(context);
       const boards = [
-        ...[...context.state.goals.values()].map((goal) => boardView(context, goal)),
+        ...listedGoals(context.state).map((goal) => boardView(context, goal)),
         ...[...marks].map(([id, mark]) => readOnlyBoard({ ...context, state }, id, mark)),
       ];
       return {

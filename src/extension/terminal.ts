@@ -16,12 +16,10 @@ const NAMES: Record<Job, string> = {
 };
 const starting = new Set<string>();
 
-export function isRunning({ root }: Project, job: Job): boolean {
-  return (
-    starting.has(job + root) ||
-    vscode.tasks.taskExecutions.some(
-      ({ task }) => task.definition.job === job && task.definition.root === root,
-    )
+function isRunning({ job, root, goal }: vscode.TaskDefinition): boolean {
+  return vscode.tasks.taskExecutions.some(
+    ({ task: { definition } }) =>
+      definition.job === job && definition.root === root && definition.goal === goal,
   );
 }
 
@@ -32,10 +30,14 @@ export function isRunning({ root }: Project, job: Job): boolean {
 export async function runInTerminal(
   project: Project,
   job: Job,
+  goalId: string | undefined,
   args: readonly string[],
 ): Promise<void> {
-  if (isRunning(project, job)) return;
   const { root, folder } = project;
+  // Goals on their own branches can each have a turn at the same time.
+  const definition = { type: "loopx", job, root, goal: goalId };
+  const key = JSON.stringify(definition);
+  if (starting.has(key) || isRunning(definition)) return;
   const cli = onThisRuntime("cli.js", args);
   // An editor that was itself started from an agent's shell still acts for the owner.
   const agentSigns = [
@@ -52,9 +54,9 @@ export async function runInTerminal(
   };
   const execution = new vscode.ProcessExecution(cli.command, cli.args, { cwd: root, env });
   const task = new vscode.Task(
-    { type: "loopx", job, root },
+    definition,
     folder,
-    NAMES[job],
+    goalId ? `${NAMES[job]} of ${goalId}` : NAMES[job],
     "LoopX",
     execution,
     [],
@@ -66,11 +68,11 @@ export async function runInTerminal(
     echo: false,
     showReuseMessage: false,
   };
-  starting.add(job + root);
+  starting.add(key);
   try {
     await vscode.tasks.executeTask(task);
   } finally {
-    starting.delete(job + root);
+    starting.delete(key);
   }
 }
 
@@ -84,5 +86,6 @@ export async function runDueChecks(project: Project, goalId: string): Promise<vo
       (autopilot) =>
         (autopilot.goalId ?? goalId) === goalId && machine.liveness(autopilot.runner) === "alive",
     );
-  if (due && !isServed) await runInTerminal(project, "checks", ["tick", "--goal-id", goalId]);
+  if (due && !isServed)
+    await runInTerminal(project, "checks", goalId, ["tick", "--goal-id", goalId]);
 }

@@ -71,6 +71,15 @@ export function ofGoal<T extends { goalId: string }>(records: Map<string, T>, go
   return [...records.values()].filter((record) => record.goalId === goalId);
 }
 
+export function listedGoals({ goals }: State): Goal[] {
+  return [...goals.values()].filter(({ archived }) => !archived);
+}
+
+/** The open gates, without those of archived goals. */
+export function listedGates(state: State): Gate[] {
+  return [...state.gates.values()].filter(({ goalId }) => !getGoal(state, goalId).archived);
+}
+
 export function liveMonitors(state: State, goalId: string): Monitor[] {
   return ofGoal(state.monitors, goalId).filter((monitor) => monitor.live);
 }
@@ -135,7 +144,7 @@ export function noGoal(): Refusal {
 }
 
 function onlyGoal(state: State): Goal {
-  const goals = [...state.goals.values()];
+  const goals = listedGoals(state);
   const unfinished = goals.filter((goal) => goal.status !== "done");
   const [goal, another] = unfinished.length > 0 ? unfinished : goals;
   if (!goal) throw noGoal();

@@ -5,7 +5,7 @@ import { validate } from "../kernel/operations/operation";
 import { Refusal } from "../kernel/refusal";
 import { listSome, oneLine } from "../kernel/text";
 import { bundled } from "../machine/bundle";
-import { ifExists } from "../store/files";
+import { ifExists, textOf } from "../store/files";
 import { definition, mistakeIn, type Playbook } from "./playbook";
 import { verify } from "./verify";
 import type { Yaml } from "./yaml";
@@ -64,7 +64,7 @@ function read(root: string, name: string, file: string | null): Playbook {
       `It must be a file of at most ${MAX_PLAYBOOK_BYTES / 1024} KB.`,
     );
   const parser: typeof import("./yaml") = createRequire(__filename)(bundled("yaml-parser.js"));
-  return playbookFrom(name, file, new TextDecoder().decode(readFileSync(path)), parser.parseYaml);
+  return playbookFrom(name, file, textOf(readFileSync(path), file ?? name), parser.parseYaml);
 }
 
 export function playbookFrom(
@@ -76,10 +76,6 @@ export function playbookFrom(
   const source = text.replace(/\r\n?/g, "\n");
   const refuse = (line: number, problem: string): Refusal =>
     mistakeIn({ name, file }, line, problem);
-  const garbled = source
-    .split("\n")
-    .findIndex((line) => line.includes("\ufffd") || line.includes("\0"));
-  if (garbled !== -1) throw refuse(garbled + 1, "It is not UTF-8 text. Save the file as UTF-8.");
   const { value, problem, lineOf } = parse(source);
   if (problem) throw refuse(problem.line, problem.text);
   const defined = validate(definition, value ?? {}, (message, path) =>

@@ -20,6 +20,8 @@ import { catchUp } from "./probes";
 export interface RevertReceipt extends Receipt {
   readonly turn_id: string;
   readonly todo_id: string | null;
+  /** Where the files are: the checkout, or a worktree. */
+  readonly folder: string;
   readonly files: readonly { readonly path: string; readonly action: "restore" | "delete" }[];
   /** What the owner should know before saying yes. */
   readonly cautions: readonly string[];
@@ -82,6 +84,7 @@ export async function revert(
     const preview = {
       turn_id,
       todo_id,
+      folder: store.context().machine.folderOf(workingTree),
       ...previewOf(repository, turn, workingTree, changes, spared),
     };
     const files = count(changes.length, "file");

@@ -11,6 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { Refusal } from "../kernel/refusal";
 
 /** Null if the file or folder that `read` needs is not there. Any other failure is thrown. */
 export function ifExists<T>(read: () => T): T | null {
@@ -82,4 +83,13 @@ export function appendLine(path: string, line: string): void {
 
 export function framed(line: string): string {
   return `\n${line}\n`;
+}
+
+/** For a file that a person wrote. A byte order mark is dropped. */
+export function textOf(bytes: Buffer, name: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Refusal("invalid_input", `${name} is not UTF-8 text.`, "Save it as UTF-8.");
+  }
 }

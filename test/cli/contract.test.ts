@@ -280,3 +280,25 @@ describe("the workspace", () => {
     ]);
   });
 });
+
+test("an archived goal is out of the way until it is unarchived or resumed", async () => {
+  const project = useProject({ git: "none" });
+  const listed = async (...flags: string[]) =>
+    (await project.ok("goal", "list", ...flags)).goals.map(({ goal_id }) => goal_id);
+  await project.ok("goal", "add", "Mistake");
+  await project.ok("gate", "open", "Really?");
+  await project.ok("goal", "add", "Ship");
+  await project.ok("goal", "archive", "mistake");
+  expect([await listed(), await listed("--all")]).toEqual([["ship"], ["mistake", "ship"]]);
+  expect((await project.ok("gate", "list")).gates).toEqual([]);
+  expect((await project.ok("todo", "add", "Work")).goal_id).toBe("ship");
+
+  await project.ok("goal", "archive");
+  expect((await project.ok("quota", "should-run")).decision).toBe("paused");
+  await project.ok("goal", "unarchive", "ship");
+  await project.ok("goal", "resume", "mistake");
+  expect((await project.ok("status")).goals).toMatchObject([
+    { status: "active" },
+    { status: "paused" },
+  ]);
+});

@@ -92,7 +92,7 @@ test.each([
   ["- Paint\n", "has no title"],
   [`# Shop\n- ${"x".repeat(5000)}`, "Line 2: The text must be at most"],
   ["# Shop\n- Paint <!-- loopx:todo todo_id=T1 after=T1 -->", "Line 2: That would make a cycle"],
-  [Buffer.from("# Shop\n- Café", "latin1"), "Line 2 of PLAN.md is not UTF-8"],
+  [Buffer.from("# Shop\n- Café", "latin1"), "PLAN.md is not UTF-8"],
 ])("a plan that cannot be used is refused with the cause (%#)", async (content, cause) => {
   const project = useProject({ git: "none" });
   project.write("PLAN.md", content);

@@ -89,6 +89,19 @@ describe("the extension", () => {
     await ended;
     assert.deepEqual([tasksStarted, loopx("turn", "list").turns.length], [1, 1]);
   });
+
+  it("runs turns of two goals side by side", async () => {
+    const meet = `cd "$LOOPX_WORKSPACE/.."; touch $LOOPX_GOAL_ID; until [ -e left -a -e right ]; do sleep 0.1; done`;
+    const goals = ["left", "right"];
+    for (const goal of goals)
+      loopx("goal", "add", goal, "--branch", "head", "--agent-command", meet);
+    for (const goal_id of goals) await run("runTurn", { goal_id });
+    while (!existsSync(join(root, "..", "right")) || vscode.tasks.taskExecutions.length > 0)
+      await setTimeout(100);
+    for (const goal_id of goals) await run("archiveGoal", { goal_id });
+    const outcomes = loopx("turn", "list").turns.map(({ outcome }) => outcome);
+    assert.deepEqual(outcomes.slice(1), ["replan_noop", "replan_noop"]);
+  });
 });
 
 describe("the editor's own agent", () => {

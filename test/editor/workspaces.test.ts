@@ -48,6 +48,15 @@ describe("a multi-root workspace", () => {
     ]);
   });
 
+  test("archives a goal, and brings it back", async () => {
+    const { bench } = editor;
+    await bench.runCommand("LoopX: Archive Goal");
+    await bench.pick("Write the manual");
+    await bench.treeRow("Write the manual").waitFor({ state: "detached" });
+    await bench.notification("Archived").getByRole("button", { name: "Undo" }).click();
+    await expect.poll(() => bench.treeRow("Write the manual").count()).toBe(1);
+  });
+
   test("follows a goal of Python LoopX, and imports it when it is acted on", async () => {
     const { bench, project } = editor;
     await bench.treeRow(/Open the shop.*Python LoopX, read-only/).waitFor();

@@ -1,3 +1,4 @@
+import { listedGates } from "../../kernel/state";
 import { gateView } from "../../kernel/views/gate";
 import { replyOf } from "../call";
 import { gateLines, revertLines } from "../render";
@@ -35,7 +36,8 @@ export const gateCommands: CommandSpec[] = [
     options: { "--all": { help: "include decided and withdrawn gates" } },
     run(call) {
       const { state } = call.current();
-      const open = new Map([...state.gates].map(([id, gate]) => [id, gateView(state, gate)]));
+      const shown = call.globals.goalId ? [...state.gates.values()] : listedGates(state);
+      const open = new Map(shown.map((gate) => [gate.id, gateView(state, gate)]));
       const listed = call.input.all
         ? new Map([...call.workspace().history().gates, ...open])
         : open;

@@ -1,6 +1,6 @@
-import { resolveGoal } from "../../kernel/state";
+import { listedGoals, resolveGoal } from "../../kernel/state";
 import { oneLine } from "../../kernel/text";
-import { goalView, statusView } from "../../kernel/views/goal";
+import { goalView } from "../../kernel/views/goal";
 import { type Call, replyOf } from "../call";
 import { table } from "../print";
 import { goalLines } from "../render";
@@ -110,12 +110,17 @@ export const goalCommands: CommandSpec[] = [
   {
     name: "goal list",
     summary: "List the goals",
-    examples: ["goal list"],
+    examples: ["goal list", "goal list --all"],
+    options: { "--all": { help: "include archived goals" } },
     run(call) {
-      const { goals } = statusView(call.current(), call.actor);
+      const context = call.current();
+      const listed = call.input.all
+        ? [...context.state.goals.values()]
+        : listedGoals(context.state);
+      const goals = listed.map((goal) => goalView(context, goal, call.actor));
       const rows = goals.map((goal) => [
         goal.goal_id,
-        goal.status,
+        goal.archived ? "archived" : goal.status,
         `${goal.done_todos}/${goal.done_todos + goal.open_todos} done`,
         oneLine(goal.objective),
       ]);
@@ -216,5 +221,19 @@ export const goalCommands: CommandSpec[] = [
     examples: ["goal resume"],
     arguments: [GOAL_ARGUMENT],
     run: (call) => call.perform("resumeGoal", { goal_id: namedGoal(call) }),
+  },
+  {
+    name: "goal archive",
+    summary: "Pause a goal and leave it out of every list. Nothing is deleted",
+    examples: ["goal archive api-v2"],
+    arguments: [GOAL_ARGUMENT],
+    run: (call) => call.perform("archiveGoal", { goal_id: namedGoal(call) }),
+  },
+  {
+    name: "goal unarchive",
+    summary: "List an archived goal again",
+    examples: ["goal unarchive api-v2"],
+    arguments: [GOAL_ARGUMENT],
+    run: (call) => call.perform("unarchiveGoal", { goal_id: namedGoal(call) }),
   },
 ];

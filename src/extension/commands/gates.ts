@@ -59,7 +59,7 @@ export const gateCommands: Record<string, Command> = {
       : (["Reject", "Reject with a Note…"] as const);
     const button = await confirm(
       `Reject ${gate_id}?`,
-      [gate.question, gate.on_reject, describeRevert(project, preview)].join("\n\n").trim(),
+      [gate.question, gate.on_reject, describeRevert(preview)].join("\n\n").trim(),
       ...buttons,
     );
     const question = {

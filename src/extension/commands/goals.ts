@@ -4,8 +4,8 @@ import * as field from "../../kernel/operations/fields";
 import type { GoalView } from "../../kernel/views/goal";
 import type { Command } from "../commands";
 import { pickHarnesses, saveHarnesses } from "../harness-choice";
-import { goalsFor, pickGoal } from "../pickers";
-import { ask, askOptional, nothingToPick, pick } from "../prompts";
+import { goalsFor, pickGoal, pickProject } from "../pickers";
+import { ask, askOptional, nothingToPick, offer, pick } from "../prompts";
 import { runDueChecks } from "../terminal";
 
 export const goalCommands: Record<string, Command> = {
@@ -40,6 +40,27 @@ export const goalCommands: Record<string, Command> = {
       ({ status }) => status === "paused",
     );
     return project.perform(operations.resumeGoal, { goal_id: goal.goal_id });
+  },
+
+  async archiveGoal(projects, target) {
+    const { project, goal } = await pickGoal(projects, target, "Archive Goal", () => true);
+    const { goal_id } = goal;
+    const receipt = await project.perform(operations.archiveGoal, { goal_id });
+    offer("info", `Archived ${goal_id}.`, {
+      Undo: ["loopx.unarchiveGoal", { root: project.root, goal_id }],
+    });
+    return receipt;
+  },
+
+  async unarchiveGoal(projects, target) {
+    const title = "Unarchive Goal";
+    const project = await pickProject(projects, target, title);
+    const choices = [...project.context().state.goals.values()]
+      .filter(({ archived }) => archived)
+      .map(({ id, objective }) => ({ value: id, label: objective, description: id }));
+    if (choices.length === 0) throw nothingToPick("No goal is archived.", "Nothing needs doing.");
+    const goal_id = target.goal_id ?? (await pick(title, choices, "Which goal?"));
+    return project.perform(operations.unarchiveGoal, { goal_id });
   },
 
   async setQuota(projects, target) {

@@ -52,7 +52,7 @@ export const reviewCommands: Record<string, Command> = {
     const { project, id } = await pickTurn(projects, target);
     const input = { turn_id: id, note: target.note };
     const preview = await revertTurn(project.host, OWNER, { ...input, dry_run: true });
-    const detail = describeRevert(project, preview);
+    const detail = describeRevert(preview);
     if (
       !target.reviewed &&
       (await confirm(`Revert turn ${id}?`, detail, "Revert", "Show Changes")) !== "Revert"
@@ -117,16 +117,17 @@ export const reviewCommands: Record<string, Command> = {
 };
 
 /** Refuses while one of the files has unsaved edits, which git cannot see and a save would put back. */
-export function describeRevert(
-  { root }: Project,
-  { files = [], cautions = [] }: Partial<RevertReceipt>,
-): string {
+export function describeRevert({
+  folder,
+  files = [],
+  cautions = [],
+}: Partial<RevertReceipt>): string {
   const unsaved = new Set(
     vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty).map(({ uri }) => uri.fsPath),
   );
   const edited = files
     .map(({ path }) => path)
-    .filter((path) => unsaved.has(vscode.Uri.file(`${root}/${path}`).fsPath));
+    .filter((path) => unsaved.has(vscode.Uri.file(`${folder}/${path}`).fsPath));
   if (edited.length > 0) {
     throw new Refusal(
       "later_edits",

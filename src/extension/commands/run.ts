@@ -36,7 +36,7 @@ export const runCommands: Record<string, Command> = {
 
   async runChecks(projects, target) {
     const { project, goal } = await pickGoal(projects, target, "Run Due Checks");
-    await runInTerminal(project, "checks", ["tick", "--goal-id", goal.goal_id]);
+    await runInTerminal(project, "checks", goal.goal_id, ["tick", "--goal-id", goal.goal_id]);
   },
 };
 
@@ -74,7 +74,7 @@ async function runTurn(projects: Projects, target: Target, mode: Mode): Promise<
   const decisions = used.map((each) => decide(each, named?.name));
   const decision = decisions.find(({ should_run }) => should_run) ?? decisions[0] ?? first;
   if (!decision.should_run) return refuse(picked, decision);
-  await runInTerminal(project, mode === "interactive" ? "interactive" : "turn", [
+  await runInTerminal(project, mode === "interactive" ? "interactive" : "turn", goal.goal_id, [
     ...["run", "--goal-id", goal.goal_id, ...manner],
     ...(todoId ? ["--todo-id", todoId] : []),
     ...(name ? [named ? "--agent" : "--harness", name] : []),
@@ -149,7 +149,7 @@ async function startAutopilot(projects: Projects, target: Target): Promise<void>
     plans.push(`Up to ${parallel} turns run at once, and each goal gets its own branch.`);
   const flags = await confirmStart(plans);
   if (parallel > 1) flags.push("--parallel", String(parallel));
-  await runInTerminal(project, "autopilot", ["run", "--loop", ...permission, ...flags]);
+  await runInTerminal(project, "autopilot", undefined, ["run", "--loop", ...permission, ...flags]);
 }
 
 async function confirmStart(plans: readonly string[], stopBy?: number): Promise<string[]> {

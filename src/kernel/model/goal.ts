@@ -23,6 +23,8 @@ export interface GoalSettings {
   readonly metric?: Metric | null;
   /** The file that the owner reads to sign the goal off. */
   readonly document?: string | null;
+  /** Left out of every list, unless it is named. */
+  readonly archived?: boolean;
 }
 
 /** A command that prints a number. It is an acceptance command too, which passes at the target. */

@@ -12,7 +12,8 @@ const string = z.string({
   error: ({ input }) => (input === undefined ? "is missing" : "must be text"),
 });
 
-const asTyped = string.check(
+/** For what is used and never stored, and so must not be masked. */
+export const asTyped = string.check(
   z.trim(),
   z.minLength(1, "must not be empty"),
   z.maxLength(MAX_TEXT_CHARS, `must be at most ${MAX_TEXT_CHARS} characters`),

@@ -5,7 +5,7 @@ import { Refusal } from "../refusal";
 import { ON_APPROVE, ON_REJECT } from "../rules/decisions";
 import { openGate, oweReplan } from "../rules/effects";
 import { homeOf } from "../rules/working-trees";
-import { getGate, getGoal, inGoal, ofGoal } from "../state";
+import { getGate, getGoal, inGoal, listedGates, ofGoal } from "../state";
 import { listSome, oneLine } from "../text";
 import { rejectionPreview } from "../views/gate";
 import * as field from "./fields";
@@ -103,7 +103,7 @@ function gateFor({ state }: Draft, input: { goal_id?: string; gate_id?: string }
     if (!issued || state.gates.has(id)) return inGoal(state, goalId, getGate(state, id), "gate");
     throw new Refusal("gate_closed", `${id} has already been decided or withdrawn.`, next);
   }
-  const open = goalId ? ofGoal(state.gates, getGoal(state, goalId).id) : [...state.gates.values()];
+  const open = goalId ? ofGoal(state.gates, getGoal(state, goalId).id) : listedGates(state);
   const [gate, another] = open;
   if (gate && !another) return gate;
   const ids = listSome(open.map((each) => each.id));

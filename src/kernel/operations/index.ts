@@ -1,3 +1,4 @@
+export { archiveGoal, unarchiveGoal } from "./archive";
 export { askToMerge } from "./branch";
 export { claimTodo, completeTodo, handOff, releaseTodo } from "./claims";
 export { allowCommand, dismissAlerts, resumeHarness, stop } from "./control";

@@ -14,7 +14,7 @@ import { clipStart } from "../text";
 import { describeGain } from "../views/metric";
 import { finishActionTodos, isDelivered } from "./action-todos";
 import { addEvidence, clearStall, evidenceOf, openGate, startProbe } from "./effects";
-import { holderOf } from "./working-trees";
+import { changeGateOn, holderOf } from "./working-trees";
 
 // An action runs at most once. It is recorded as started before it runs, and whatever then goes
 // wrong, only a new approval runs it again.
@@ -33,7 +33,9 @@ export function approveAction(draft: Draft, gate: Gate): void {
 }
 
 export function isActionDue({ state }: Context, { gate, started }: Action): boolean {
-  return !started && holderOf(state, gate.action.workingTree) === null;
+  const { workingTree } = gate.action;
+  // The owner approved it for files that did not yet have the changes under review.
+  return !started && holderOf(state, workingTree) === null && !changeGateOn(state, workingTree);
 }
 
 export function startAction(draft: Draft, gateId: string, runner: Runner): ActionGate | null {

@@ -22,6 +22,7 @@ export function drawConsequences(draft: Draft): void {
 }
 
 const STEPS: ((draft: Draft, goal: Goal) => void)[] = [
+  listIfActive,
   closeUncheckedTodos,
   endFinishedTurns,
   endSpentMonitors,
@@ -35,6 +36,12 @@ const STEPS: ((draft: Draft, goal: Goal) => void)[] = [
   finishGoal,
   offerMerge,
 ];
+
+/** No goal may run out of sight. */
+function listIfActive(draft: Draft, { id: goalId, archived, status }: Goal): void {
+  if (archived && status === "active")
+    draft.emit({ type: "goal_edited", goalId, changes: { archived: false } });
+}
 
 function closeUncheckedTodos(draft: Draft, goal: Goal): void {
   for (const todo of ofGoal(draft.state.todos, goal.id)) {

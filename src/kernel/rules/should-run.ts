@@ -5,6 +5,7 @@ import {
   getMonitor,
   getTodo,
   getTodoOf,
+  listedGoals,
   liveMonitors,
   noGoal,
   ofGoal,
@@ -44,7 +45,11 @@ export function goalsToAsk(state: State, { goalId, todoId, ownTurns }: Question)
   const id = goalId ?? (todoId ? getTodo(state, todoId).goalId : ownTurns?.[0]?.goalId);
   if (id !== undefined) return [getGoal(state, id)];
   if (state.goals.size === 0) throw noGoal();
-  return [...state.goals.values()].sort((a, b) => a.lastServedSeq - b.lastServedSeq);
+  const listed = listedGoals(state);
+  // With all of them archived, the answer is still a plain no.
+  return (listed.length > 0 ? listed : [...state.goals.values()]).sort(
+    (a, b) => a.lastServedSeq - b.lastServedSeq,
+  );
 }
 
 /** The first that says yes, or else the most pressing no, with the earliest wake of all. */

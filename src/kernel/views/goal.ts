@@ -1,7 +1,7 @@
 import { formatDuration, isoTime } from "../duration";
 import type { Actor, Alert, Context, Goal, Metric } from "../model";
 import { goalsToAsk } from "../rules/should-run";
-import { isClosed, liveMonitors, OWNER, ofGoal } from "../state";
+import { isClosed, listedGoals, liveMonitors, OWNER, ofGoal } from "../state";
 import { count } from "../text";
 import { askShouldRun, type DecisionView } from "./decision";
 import { type GateView, gateView } from "./gate";
@@ -27,6 +27,7 @@ export interface GoalView {
   readonly goal_id: string;
   readonly objective: string;
   readonly status: Goal["status"];
+  readonly archived: boolean;
   readonly constraints: readonly string[];
   readonly acceptance: readonly CriterionView[];
   readonly scope: readonly string[];
@@ -63,6 +64,7 @@ export function goalView(context: Context, goal: Goal, actor: Actor = OWNER): Go
     goal_id: goal.id,
     objective: goal.objective,
     status: goal.status,
+    archived: goal.archived ?? false,
     constraints: goal.constraints,
     acceptance: goal.criteria.map(({ text, command }) => ({
       text,
@@ -126,7 +128,7 @@ export interface StatusView {
 export function statusView(context: Context, actor: Actor = OWNER): StatusView {
   return {
     autopilot: autopilotStatus(context),
-    goals: [...context.state.goals.values()].map((goal) => goalView(context, goal, actor)),
+    goals: listedGoals(context.state).map((goal) => goalView(context, goal, actor)),
   };
 }
 

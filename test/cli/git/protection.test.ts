@@ -170,3 +170,14 @@ test("a rejection spares the owner's later edit to a file that it is not about",
   );
   expect([project.read(".mcp.json"), project.read("notes.txt")]).toEqual([null, "mine\n"]);
 });
+
+test("an approved action waits until a change gate is decided", async () => {
+  const project = await useRepository();
+  await project.ok("gate", "open", "Deploy?", "--action", "ls -A > ../deployed");
+  await project.turn("echo {} > .mcp.json");
+  await project.ok("gate", "approve", "G1");
+  expect(project.read("../deployed")).toBe(null);
+  await project.ok("gate", "reject", "G2");
+  await project.ok("tick");
+  expect(project.read("../deployed")).toMatch(/^\.git\n\.loopx\nREADME.md\n$/);
+});

@@ -94,3 +94,9 @@ test.each([
   const turn = await project.ok("run", "--command", `echo new > new.txt; ${COMPLETE}`);
   expect(turn).toMatchObject({ outcome: "completed", changed_files });
 });
+
+test("--command runs as typed, even where it looks like a secret", async () => {
+  const project = await useGoal(["Work"]);
+  await project.ok("run", "--command", "API_TOKEN=abc12345x printenv API_TOKEN > ../seen");
+  expect(project.read("../seen")).toBe("abc12345x\n");
+});
