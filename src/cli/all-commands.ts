@@ -3,10 +3,12 @@ import { dashboardCommands } from "./commands/dashboard";
 import { gateCommands } from "./commands/gates";
 import { goalCommands } from "./commands/goals";
 import { healthCommands } from "./commands/health";
-import { hostCommands } from "./commands/hosts";
 import { interopCommands } from "./commands/interop";
 import { memoryCommands } from "./commands/memory";
 import { monitorCommands } from "./commands/monitors";
+import { namedAgentCommands } from "./commands/named-agents";
+import { notifyCommands } from "./commands/notify";
+import { ownAgentCommands } from "./commands/own-agent";
 import { playbookCommands } from "./commands/playbooks";
 import { pullRequestCommands } from "./commands/pull-requests";
 import { quotaCommands } from "./commands/quota";
@@ -25,6 +27,7 @@ const commands = [
   ...workspaceCommands,
   ...healthCommands,
   ...dashboardCommands,
+  ...notifyCommands,
   ...goalCommands,
   ...interopCommands,
   ...playbookCommands,
@@ -35,7 +38,8 @@ const commands = [
   ...monitorCommands,
   ...quotaCommands,
   ...runCommands,
-  ...hostCommands,
+  ...ownAgentCommands,
+  ...namedAgentCommands,
   ...turnCommands,
   ...changeCommands,
   ...pythonRunnerCommands,

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { parseJson } from "../harness/json";
-import { answerHook, hookEvent } from "../hosts/hook";
 import { Refusal } from "../kernel/refusal";
 import { jsonLine } from "../kernel/views/json";
+import { answerHook, hookEvent } from "../own-agent/hook";
 import { localHost } from "../runner/local-host";
 import type { Call } from "./call";
 import { interruption } from "./signals";

@@ -1,14 +1,14 @@
 import * as z from "zod/mini";
-import { SETUP_NAMES, SETUPS } from "../hosts/catalog";
+import * as field from "../kernel/operations/fields";
+import { requireOwner, validate } from "../kernel/operations/operation";
+import { SETUP_NAMES, SETUPS } from "../own-agent/catalog";
 import {
   describeChanges,
   install,
   planInstall,
   planRemoval,
   uninstall as remove,
-} from "../hosts/install";
-import * as field from "../kernel/operations/fields";
-import { requireOwner, validate } from "../kernel/operations/operation";
+} from "../own-agent/install";
 import type { Call } from "./call";
 import { type Reply, usage } from "./spec";
 

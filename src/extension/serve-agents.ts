@@ -22,7 +22,7 @@ export function serveAgents(projects: Projects): vscode.Disposable {
   };
   update();
   const timer = setTimeout(() => {
-    import("../hosts/launcher")
+    import("../own-agent/launcher")
       .then(({ refreshLauncher }) => refreshLauncher())
       .catch((error: unknown) => logRefusal(Refusal.from(error)));
   }, REFRESH_AFTER_MS);

@@ -26,8 +26,8 @@ const STEPS = [
 ] as const;
 
 async function setUpAgent(projects: Projects, target: Target, previews: Previews): Promise<void> {
-  const { SETUP_NAMES, SETUPS } = await import("../../hosts/catalog");
-  const files = await import("../../hosts/install");
+  const { SETUP_NAMES, SETUPS } = await import("../../own-agent/catalog");
+  const files = await import("../../own-agent/install");
   const { root } = await pickProject(projects, target, SET_UP);
   const choices = (await harnessChoices())
     .filter(({ value }) => value in SETUPS)

@@ -30,9 +30,6 @@ export const notifyCommands: Record<string, Command> = {
     vscode.window.setStatusBarMessage(message, STATUS_MS);
     return { message };
   },
-
-  configureHarnesses: async () =>
-    vscode.commands.executeCommand("workbench.action.openSettings", "@ext:loopx.loopx"),
 };
 
 /** Null removes it. */

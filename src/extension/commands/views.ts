@@ -30,6 +30,8 @@ export function viewCommands(board: Board, packets: PacketDocuments): Record<str
     addEvidence: onPage("Add Evidence", "board", "addClaimedEvidence"),
     replan: onPage("Replan", "board", "replan"),
     showOutput: async () => outputChannel().show(),
+    configureHarnesses: async () =>
+      vscode.commands.executeCommand("workbench.action.openSettings", "@ext:loopx.loopx"),
 
     async showLog(projects, target) {
       const project = await pickProject(projects, target, "Show Turn Log");
