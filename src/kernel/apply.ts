@@ -1,7 +1,14 @@
 import { HOUR_MS } from "./duration";
 import type * as events from "./events";
-import { KEPT_DECISIONS, KEPT_EVIDENCE, MAX_ALERTS, MAX_WINDOW_HOURS, NO_STREAKS } from "./limits";
-import type { Goal, IdPrefix, Monitor, State, Todo, Turn, TurnStart } from "./model";
+import {
+  KEPT_DECISIONS,
+  KEPT_EVIDENCE,
+  KEPT_TICKS,
+  MAX_ALERTS,
+  MAX_WINDOW_HOURS,
+  NO_STREAKS,
+} from "./limits";
+import type { Goal, IdPrefix, Monitor, State, Tick, Todo, Turn, TurnStart } from "./model";
 import { getGate, getGoal, getMonitor, getTodo, getTurn, isClosed, todoIdOf } from "./state";
 
 // Folding decides nothing: a stored journal must give the same state whatever the rules become.
@@ -87,6 +94,8 @@ const GOAL_FOLDS: Folds<events.GoalEvent> = {
     patchGoal(state, goalId, () => ({ branch, checkoutBranch: undefined })),
   checkout_branch_set: (state, { goalId, branch }) =>
     patchGoal(state, goalId, () => ({ checkoutBranch: branch })),
+  tick_ended: (state, { goalId, agentId, key }) =>
+    setTick(state, goalId, { agentId, isOpen: false, key }),
   // For the history: the state keeps no settled turn.
   turn_reverted: () => undefined,
   metric_measured: (state, { goalId, value, kept }) =>
@@ -200,6 +209,8 @@ const TURN_FOLDS: Folds<events.TurnEvent> = {
     });
     const lastObserved = turn.subject.kind === "monitor";
     patchGoal(state, turn.goalId, () => ({ lastServedSeq: state.seq, lastObserved }));
+    if (!turn.runner)
+      setTick(state, turn.goalId, { agentId: turn.agentId, isOpen: true, key: null });
   },
   turn_renewed: (state, { turnId, expiresAt }) => patchTurn(state, turnId, { expiresAt }),
   turn_changes_seen: (state, { turnId, changes }) => patchTurn(state, turnId, { changes }),
@@ -274,6 +285,12 @@ function takeId(state: State, prefix: IdPrefix, id: string): void {
 function patchGoal(state: State, id: string, changes: (goal: Goal) => Partial<Goal>): void {
   const goal = getGoal(state, id);
   state.goals.set(id, { ...goal, ...changes(goal) });
+}
+
+function setTick(state: State, goalId: string, tick: Tick): void {
+  patchGoal(state, goalId, ({ ticks = [] }) => ({
+    ticks: [...ticks.filter(({ agentId }) => agentId !== tick.agentId), tick].slice(-KEPT_TICKS),
+  }));
 }
 
 function patchTodo(state: State, id: string, changes: Partial<Todo>): void {

@@ -24,6 +24,8 @@ export type GoalEvent = { readonly goalId: string } & (
   | { type: "branch_set"; branch: model.GoalBranch }
   | { type: "checkout_branch_set"; branch: string }
   | { type: "turn_reverted"; turnId: string }
+  /** A Python LoopX runner has spent its slot. */
+  | { type: "tick_ended"; agentId: string; key: string | null }
   /** If it is kept, it is the number of the goal's branch from now on. */
   | { type: "metric_measured"; value: number; kept: boolean }
 );

@@ -14,6 +14,7 @@ export const MAX_PARALLEL_TURNS = 16;
 export const MAX_NOTES = 30;
 export const MAX_ALERTS = 20;
 export const KEPT_DECISIONS = 20;
+export const KEPT_TICKS = 50;
 export const KEPT_EVIDENCE = 5;
 
 /** The owner is at the keyboard, so the goal's limit for a turn would only cut them off. */

@@ -50,7 +50,10 @@ export function unknownId(
   noun: "goal" | "todo" | "gate" | "turn" | "monitor",
   id: string,
 ): Refusal {
-  const next = `Run \`loopx ${noun} list\` to see the ids.`;
+  const next =
+    noun === "todo" && /^G\d+$/.test(id)
+      ? `That is a gate's id. The owner decides it: \`loopx gate approve ${id}\`, or \`reject\`.`
+      : `Run \`loopx ${noun} list\` to see the ids.`;
   return new Refusal(`unknown_${noun}`, `There is no ${noun} ${id}.`, next);
 }
 

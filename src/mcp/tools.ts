@@ -81,7 +81,7 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
   goal_start: {
     ...writes(
       startGoal,
-      "Start a goal for the user's task, or find the one with that objective or id.",
+      "Find or start the goal that the user's words mean. Pass them unchanged as objective.",
     ),
     startsWork: true,
   },

@@ -54,7 +54,7 @@ export async function answerHook(call: Omit<Hook, "conversation">): Promise<obje
   const hook = { ...call, conversation: machineRecord(host.store.root, name, bindingSchema) };
   if (event.hook_event_name === "UserPromptSubmit") return onPrompt(hook);
   if (event.tool_name === "mcp__loopx__todo_claim") bindByClaim(hook);
-  const bound = hook.conversation.read();
+  const bound = bindingOf(hook);
   if (!bound) return null;
   if (event.hook_event_name === "SessionStart") return onReturn(hook, bound);
   if (event.hook_event_name === "PreToolUse") return onToolUse(hook, bound);
@@ -66,32 +66,42 @@ export async function answerHook(call: Omit<Hook, "conversation">): Promise<obje
   return null;
 }
 
+/** Its goal may have been removed since. */
+function bindingOf({ host, conversation }: Hook): Binding | null {
+  const bound = conversation.read();
+  return bound && host.store.context().state.goals.has(bound.goalId) ? bound : null;
+}
+
 /** Nothing marks a prompt as scheduled, so every `/loopx` on a goal that exists is a tick. */
 async function onPrompt(hook: Hook): Promise<object | null> {
   const { host, actor, event, conversation } = hook;
   const call = /^[/$]loopx(?:\s+(.*))?$/s.exec(event.prompt?.trim() ?? "");
   if (!call) return null;
+  let understood = "";
   try {
-    const goal = call[1] ? await perform(host, actor, startGoal, { objective: call[1] }) : null;
-    if (!goal?.is_new) return await onTick(hook, goal?.goal_id);
+    const input = { goal_id: bindingOf(hook)?.goalId, objective: call[1] };
+    const goal = call[1] ? await perform(host, actor, startGoal, input) : null;
+    if (goal) understood = `\n${goal.message}`;
+    if (!goal?.is_new) return withContext(event, (await onTick(hook, goal?.goal_id)) + understood);
     conversation.write({ ...conversation.read(), goalId: goal.goal_id });
     return withContext(event, `LoopX: ${goal.message}`);
   } catch (error) {
     // A hook that fails lets its prompt through, and an unattended loop would spend all night.
     const { message, next } = Refusal.from(error);
-    return { decision: "block", reason: `LoopX: not running. ${message} ${next}` };
+    return { decision: "block", reason: `LoopX: not running. ${message} ${next}${understood}` };
   }
 }
 
-async function onTick(hook: Hook, goalId: string | undefined): Promise<object> {
-  const { host, actor, event, conversation, signal } = hook;
+/** Opens a turn, and gives what its agent is told. */
+async function onTick(hook: Hook, goalId: string | undefined): Promise<string> {
+  const { host, actor, conversation, signal } = hook;
   // An interrupted reply sends no Stop, and a claim of the agent's own outlives its reply.
   const leftOpen = turnOfConversation(host.store.context(), actor, conversation.read());
   if (leftOpen) await perform(host, actor, endTick, leftOpen.id);
   await tick(host, goalId, signal);
   const turn = await perform(host, actor, beginTick, { goal_id: goalId });
   conversation.write({ goalId: turn.goal_id, turnId: turn.turn_id });
-  return withContext(event, `${turn.packet}\n${turn.message}`);
+  return `${turn.packet}\n${turn.message}`;
 }
 
 /** A conversation that was compacted or resumed may have lost the packet. */

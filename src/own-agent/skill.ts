@@ -3,8 +3,9 @@ const DESCRIPTION =
 
 const STEPS = `LoopX holds this project's goals, todos, gates and quota. Use the tools of the \`loopx\` MCP server.
 
-If the user gave a task or a goal's id, pass it word for word to \`goal_start\`, and use that
-\`goal_id\` from then on. For a new goal, read the project, send its plan with \`replan\`, and stop.
+If the user gave a task or an id, pass it word for word to \`goal_start\`, never adding "new" yourself,
+and use that \`goal_id\` from then on. If \`is_new\`, read the project, send its plan with \`replan\`,
+and stop. If not, do no task but LoopX's todo, and pass on what \`goal_start\` said.
 
 1. Call \`status\`. If \`should_run\` is false, tell the user the reason and stop. Never poll or wait.
 2. If \`decision\` is \`replan\`, read \`packet\`, send the plan with \`replan\`, and stop.

@@ -92,6 +92,22 @@ test("a new task starts a goal, and the same task again is a tick of it", async 
   expect(chat.say("/loopx")).toContain(BLOCKED);
 });
 
+test('only "new" starts a second goal, so no other words get past a pause', async () => {
+  const project = await useGoal("Port");
+  await project.ok("goal", "edit", "--objective", "Move the API");
+  const chat = conversation(project, "a");
+  expect(chat.say("/loopx continue")).toMatch(/Turn R1 is yours.*name no goal/);
+  await project.ok("goal", "pause");
+  await project.ok("goal", "add", "Write the guide", "--goal-id", "guide");
+  expect(chat.say("/loopx 继续")).toMatch(/"block".*paused.*name no goal/);
+  const other = conversation(project, "b");
+  for (const words of ["t1", "API go on", "move the api.", "new Move the API"]) {
+    expect(other.say(`/loopx ${words}`), words).toMatch(/"block".*paused.*Resuming api/);
+  }
+  expect(chat.say("/loopx new Ship it")).toContain("Started goal ship");
+  expect((await project.ok("goal", "list")).goals).toHaveLength(3);
+});
+
 test("goal_start works where there is no workspace, and a launched turn is not offered it", async () => {
   const project = useProject();
   const { call } = await useMcp(project);

@@ -16,7 +16,7 @@ const CLAIM = `todo claim ${ALICE} --claimed-by alice --todo-id`;
 const SPEND = `quota spend-slot ${ALICE} --slots 1 --source controller`;
 
 test("their tick spends one slot, whether it finishes its todo or not", async () => {
-  const { run, ok } = await useDemo();
+  const { run, ok, write } = await useDemo();
   await ok("quota", "set", "--slots", "2");
   const ticks = [
     `register-agent ${ALICE} --agent-id bob --execute`,
@@ -25,8 +25,8 @@ test("their tick spends one slot, whether it finishes its todo or not", async ()
     `todo update ${ALICE} --todo-id T1 --status open --note 'Half done' --evidence 'It parses'`,
     `refresh-state ${ALICE} --classification step_0 --next-action 'Print it'`,
     SPEND,
-    `${SPEND} --execute`,
-    `${SPEND} --execute`,
+    `${SPEND} --execute --turn-instance-id a`,
+    `${SPEND} --execute --turn-instance-id a`,
     `${CLAIM} T1`,
     `todo complete ${ALICE} --todo-id T1 --evidence ok --next-agent-todo Document --next-claimed-by bob`,
     `${SPEND} --execute`,
@@ -34,7 +34,10 @@ test("their tick spends one slot, whether it finishes its todo or not", async ()
     "todo claim --todo-id T2 --claimed-by bob",
   ];
   const replies = [];
-  for (const line of ticks) replies.push(await run(line));
+  for (const line of ticks) {
+    if (line === SPEND) write("export.ts", "half");
+    replies.push(await run(line));
+  }
 
   expect(replies).toMatchObject([
     { ok: true },
@@ -59,6 +62,26 @@ test("their tick spends one slot, whether it finishes its todo or not", async ()
   ]);
 });
 
+test("a tick counts as one turn and toward the breaker, with a claim or without", async () => {
+  const { run, ok } = await useDemo();
+  await ok("goal", "edit", "--max-without-progress", "4");
+  const spend = () => run(`${SPEND} --execute`);
+  await run(`${CLAIM} T1`);
+  await spend();
+  await spend();
+  await run("quota spend-slot --execute");
+  expect(await run(SHOULD_RUN)).toMatchObject({ decision: "replan" });
+  expect(await spend()).toMatchObject({ quota: { spent_slots: 0, spent_turns: 4 } });
+  expect(await spend()).toMatchObject({ executed: false, quota: { spent_turns: 4 } });
+  expect((await ok("gate", "list")).gates).toMatchObject([{ kind: "breaker" }]);
+  expect((await ok("turn", "list")).turns).toMatchObject(
+    ["no_progress", "no_progress", "no_progress", "replan_noop"].map((outcome) => ({
+      agent_id: "alice",
+      outcome,
+    })),
+  );
+});
+
 test("their todos keep their priority, status and condition, and a retry adds none", async () => {
   const { run, ok } = await useDemo();
   const add = "todo add --goal-id demo --role agent";
@@ -77,7 +100,9 @@ test("their todos keep their priority, status and condition, and a retry adds no
 test("a runner can open a gate, and has no way to close one", async () => {
   const { run, ok } = await useDemo();
   const gate = "--role user --task-class user_gate --global-gate --text '[P0] Which format?'";
-  expect(await run(`todo add ${ALICE} ${gate}`)).toMatchObject({ todo_id: "G1" });
+  const open = () => run(`todo add ${ALICE} ${gate}`);
+  expect([await open(), await open()]).toMatchObject([{ todo_id: "G1" }, { todo_id: "G1" }]);
+  expect((await run("todo complete G1 --evidence yes")).next).toContain("gate approve G1");
   for (const line of [
     `todo complete ${ALICE} --todo-id G1 --evidence yes --no-follow-up`,
     "todo complete --todo-id G1 --evidence yes",

@@ -37,14 +37,14 @@ export const pythonRunnerCommands: CommandSpec[] = [
   },
   {
     name: "quota spend-slot",
-    summary: "For a Python LoopX runner: end the turn that its claim opened, if that is still open",
+    summary: "For a Python LoopX runner: end a tick, which counts as one turn",
     examples: ["quota spend-slot --agent-id alice --slots 1 --execute"],
     options: {
       "--execute": { help: "do it; without this it is a preview" },
-      "--todo-id <todo>": { help: "only the turn on this todo" },
+      "--todo-id <todo>": { help: "the todo that it worked on" },
       "--slots <n>": { help: "must be 1" },
       "--source <text>": IGNORED,
-      "--turn-instance-id <text>": IGNORED,
+      "--turn-instance-id <text>": { help: "names the tick, so that a retry spends nothing" },
       "--scan-root <path>": IGNORED,
     },
     run: mapped("spendSlot"),

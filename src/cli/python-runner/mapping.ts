@@ -7,11 +7,14 @@ import type { Draft } from "../../kernel/draft";
 import type { Todo } from "../../kernel/model";
 import * as operations from "../../kernel/operations";
 import { given, goalFor, type Receipt } from "../../kernel/operations/operation";
+import { spendTick } from "../../kernel/operations/spend";
 import { Refusal } from "../../kernel/refusal";
+import { isReminder } from "../../kernel/rules/should-run";
 import { reservedFor } from "../../kernel/rules/standing";
-import { getTodo, isClosed, ofGoal, resolveGoal, todoIdOf, turnsOf } from "../../kernel/state";
+import { getGoal, getTodo, isClosed, ofGoal, resolveGoal } from "../../kernel/state";
 import type { DecisionView } from "../../kernel/views/decision";
 import { quotaView } from "../../kernel/views/quota";
+import { callerOf } from "../../machine/actor";
 import { completeAndCheck } from "../../runner/complete";
 import { perform } from "../../runner/perform";
 import { Call, replyOf } from "../call";
@@ -81,13 +84,21 @@ function addGate(call: Call): Rule<Receipt> {
   const kind = call.oneOf("task_class", ["user_gate", "user_action"]);
   if (!kind) throw usage("--role user needs --task-class user_gate or user_action.");
   const todoId = kind === "user_gate" && !call.input.global_gate && call.text("unblocks_todo_id");
+  const question = splitPriority(call.text("text") ?? "").text;
   return (draft) => {
-    const receipt = operations.askOwner.ruleFor({
-      goal_id: call.goalId,
-      question: splitPriority(call.text("text") ?? "").text,
-      blocks: todoId ? [todoId] : [],
-      reminder: kind === "user_action",
-    })(draft);
+    const blocks = todoId ? [unalias(draft.state, todoId.toUpperCase(), call.goalId)] : [];
+    const reminder = kind === "user_action";
+    const goal_id = goalFor(draft, call.goalId, blocks[0]).id;
+    // A retry, as in `addOnce`.
+    const same = ofGoal(draft.state.gates, goal_id).find(
+      (gate) =>
+        gate.question === question &&
+        isReminder(gate) === reminder &&
+        gate.blocks.join() === blocks.join(),
+    );
+    const receipt = same
+      ? { message: `${same.id} is open already.`, gate_id: same.id, goal_id }
+      : operations.askOwner.ruleFor({ goal_id, question, blocks, reminder })(draft);
     return { ...receipt, todo_id: receipt.gate_id };
   };
 }
@@ -193,36 +204,22 @@ export function refreshState(call: Call): Promise<Reply> {
   });
 }
 
-/** A completed todo has spent its slot already. An unfinished one is handed to its own agent. */
 export async function spendSlot(call: Call): Promise<Reply> {
-  if (Number(call.input.slots ?? 1) !== 1)
-    throw usage("--slots must be 1: a turn spends one at most.");
-  const { state } = call.context();
-  const goalId = resolveGoal(state, call.actor, call.goalId, call.id("todo_id")).id;
-  const turn = turnsOf(state, call.actor).find(
-    (each) =>
-      each.goalId === goalId &&
-      !each.runner &&
-      todoIdOf(each) === (call.id("todo_id") ?? todoIdOf(each)),
-  );
-  const todoId = turn && todoIdOf(turn);
-  const executed = Boolean(todoId && call.input.execute);
-  if (todoId && executed) {
-    const { note = "It is under way.", next } = getTodo(state, todoId).handoff ?? {};
-    await call.perform("handOff", {
-      todo_id: todoId,
-      to: turn.agentId,
-      note,
-      next: next ?? undefined,
-    });
-  }
-  const message = !todoId
-    ? "No claim of yours is open, so nothing more is spent. A turn spends its own slot as it ends."
-    : executed
-      ? `Ended turn ${turn.id}, which spent one slot. Claim ${todoId} again to go on.`
-      : `With --execute, turn ${turn.id} would end and spend one slot.`;
+  const { slots = 1, execute, todo_id, turn_instance_id } = call.input;
+  if (Number(slots) !== 1) throw usage("--slots must be 1: a turn spends one at most.");
+  const goal = resolveGoal(call.context().state, call.actor, call.goalId, call.id("todo_id"));
+  const goalId = goal.id;
+  // With one agent, their runners need not name it.
+  const actor =
+    call.actor.kind === "agent"
+      ? call.actor
+      : callerOf(process.env, goal.ticks?.at(-1)?.agentId ?? "runner");
+  const input = { goal_id: goalId, todo_id, turn_instance_id };
+  const spent = execute
+    ? await perform(await call.host(), actor, spendTick, input)
+    : { message: "With --execute, this tick would end and count as one turn.", executed: false };
   const context = call.current();
-  const quota = quotaView(context, resolveGoal(context.state, call.actor, goalId));
-  const receipt = { message, executed, goal_id: goalId, quota };
+  const quota = quotaView(context, getGoal(context.state, goalId));
+  const receipt = { ...spent, goal_id: goalId, quota };
   return replyOf(receipt);
 }

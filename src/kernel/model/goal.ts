@@ -59,6 +59,8 @@ export interface Goal extends GoalSettings {
   readonly lastServedSeq: number;
   /** Whether its last turn was a prompt monitor's, so that other work goes next. */
   readonly lastObserved?: boolean;
+  /** The last of each self-driven agent, the most recent last. */
+  readonly ticks?: readonly Tick[];
   /** Set when the goal lives on a branch of its own. */
   readonly branch?: GoalBranch;
   /** Otherwise, the branch of the owner's checkout on which its work began. */
@@ -162,4 +164,13 @@ export interface Alert {
   readonly kind: "denied" | "monitor" | "harness" | "worktree";
   readonly text: string;
   readonly at: number;
+}
+
+/** One round of a runner that spends for itself. It has to count as a turn, and only as one. */
+export interface Tick {
+  readonly agentId: string;
+  /** From the start of a turn until the runner spends. */
+  readonly isOpen: boolean;
+  /** The runner's own name for it, by which a retry is known. */
+  readonly key: string | null;
 }

@@ -13,17 +13,49 @@ import { operation } from "./operation";
 
 // What an agent needs when the user has started it in its own interface.
 
-/** The goal that the words after `/loopx` name. Of two with one objective, the later is meant. */
-export function goalForTask({ goals }: State, task: string): Goal | undefined {
-  return goals.get(task) ?? [...goals.values()].findLast(({ objective }) => objective === task);
+/** Of two with one objective, the later is meant. */
+function goalWithObjective({ goals }: State, task: string): Goal | undefined {
+  const plain = (text: string): string =>
+    text
+      .toLowerCase()
+      .replace(/[\s.!]+/g, " ")
+      .trim();
+  return [...goals.values()].findLast(({ objective }) => plain(objective) === plain(task));
 }
 
+/** By the id that the words start with: its own, or that of a todo, gate or monitor of it. */
+function goalWithId({ goals, todos, gates, monitors }: State, task: string): Goal | undefined {
+  const word = task.split(/\s/)[0] ?? "";
+  const id = word.replace(/[,.:]$/, "").toUpperCase();
+  const part = todos.get(id) ?? gates.get(id) ?? monitors.get(id);
+  return (
+    goals.get(word) ??
+    [...goals.values()].find((goal) => goal.id === part?.goalId || goal.id.toUpperCase() === id)
+  );
+}
+
+/**
+ * Reads the words after `/loopx`. Only the first goal starts without "new": any other word, such as
+ * "continue", would get past a gate and bring a quota of its own. `goal_id` is the one in hand.
+ */
 export const startGoal = operation({
   input: z.strictObject({ goal_id: field.goalId, objective: field.text }),
-  rule(draft, { goal_id, objective }) {
-    const known = goalForTask(draft.state, goal_id ?? objective);
+  rule(draft, { goal_id, objective: task }) {
+    const { state } = draft;
+    const fresh = /^new\s+(.+)/s.exec(task)?.[1];
+    const known =
+      goalWithObjective(state, task) ??
+      (fresh ? goalWithObjective(state, fresh) : goalWithId(state, task));
     if (known) return { message: `Resuming ${known.id}.`, goal_id: known.id, is_new: false };
-    const { goal_id: id } = addGoal.ruleFor({ goal_id, objective })(draft);
+    if (!fresh && state.goals.size > 0) {
+      const { goalId } = shouldRun(draft, { goalId: goal_id, ownTurns: draft.ownTurns() });
+      const message = `Those words name no goal, so ${goalId} is meant. For another goal, the user puts "new" before the task.`;
+      return { message, goal_id: goalId, is_new: false };
+    }
+    const { goal_id: id } = addGoal.ruleFor({
+      goal_id: state.goals.has(goal_id ?? "") ? undefined : goal_id,
+      objective: fresh ?? task,
+    })(draft);
     const message = `Started goal ${id}. Read the project, send its plan with the replan tool, and stop: the owner reviews it before any work.`;
     return { message, goal_id: id, is_new: true };
   },

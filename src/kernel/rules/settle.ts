@@ -107,8 +107,10 @@ function outcomeOf(
   if (marks.includes("asked") || todo?.completion) return "asked";
   if (marks.includes("replanned")) return "replanned";
   if (subject.kind === "replan") return "replan_noop";
-  // A self-driven agent may be in a sandbox that allows no checkpoint, so its handoff counts too.
-  const progressed = (report.changes?.count ?? 0) > 0 || (!runner && marks.includes("handed_off"));
+  // A self-driven agent may be in a sandbox that allows no checkpoint. Its handoff then counts.
+  const progressed = report.changes
+    ? report.changes.count > 0
+    : !runner && marks.includes("handed_off");
   return progressed ? "progressed" : "no_progress";
 }
 
