@@ -1,8 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Addition, wholeFile } from "./addition";
 import { jsonAddition } from "./json-addition";
-import { launcherCommand, launcherWord } from "./launcher";
+import { launcherCommand, launcherWord, namesLauncher } from "./launcher";
 import { COMMAND, SKILL } from "./skill";
 import { tomlAddition } from "./toml-addition";
 
@@ -28,6 +28,13 @@ const serverIn = (path: string, extra: object = {}): Addition =>
   jsonAddition(path, [
     { within: ["mcpServers"], key: "loopx", value: { ...launcherCommand("mcp"), ...extra } },
   ]);
+
+/** OpenCode reads both, so the entry stays wherever it is already. */
+function opencodeFiles(root: string): string[] {
+  const found = ["opencode.jsonc", "opencode.json"].filter((name) => existsSync(join(root, name)));
+  const used = found.filter((name) => namesLauncher(readFileSync(join(root, name), "utf8")));
+  return used.length > 0 ? used : [found[0] ?? "opencode.json"];
+}
 
 export const SETUPS: Record<SetupName, Setup> = {
   claude: {
@@ -58,12 +65,13 @@ export const SETUPS: Record<SetupName, Setup> = {
   opencode: {
     additions(root) {
       const { command, args } = launcherCommand("mcp");
-      const path = existsSync(join(root, "opencode.jsonc")) ? "opencode.jsonc" : "opencode.json";
       const value = { type: "local", command: [command, ...args], timeout: TIMEOUT_SEC * 1000 };
       return [
         skillIn(".opencode"),
         wholeFile(".opencode/commands/loopx.md", COMMAND),
-        jsonAddition(path, [{ within: ["mcp"], key: "loopx", value }], NEW_OPENCODE_FILE),
+        ...opencodeFiles(root).map((path) =>
+          jsonAddition(path, [{ within: ["mcp"], key: "loopx", value }], NEW_OPENCODE_FILE),
+        ),
       ];
     },
     firstUse: "Start OpenCode here, and type /loopx and a task.",

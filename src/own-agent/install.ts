@@ -50,35 +50,28 @@ export function planInstall(root: string, harness: SetupName, withHooks: boolean
     );
   }
   return [...SETUPS[harness].additions(root), ...hooks].map((addition) =>
-    changeOf(root, addition, (current, original) =>
-      current !== null && addition.isCurrentIn(current) ? current : addition.addTo(original),
-    ),
+    changeOf(root, addition, true),
   );
 }
 
 export function planRemoval(root: string, harness: SetupName): FileChange[] {
   return [...SETUPS[harness].additions(root), ...hookAdditions(harness)].map((addition) =>
-    changeOf(root, addition, (_current, original) => original),
+    changeOf(root, addition, false),
   );
 }
 
-function changeOf(
-  root: string,
-  addition: Addition,
-  nextOf: (current: string | null, original: string | null) => string | null,
-): FileChange {
+function changeOf(root: string, addition: Addition, installs: boolean): FileChange {
   const { path, shown } = addition;
   const bytes = ifExists(() => readFileSync(join(root, path)));
   if (bytes && !isUtf8(bytes)) throw unreadable(path, "is not UTF-8 text");
   const current = bytes?.toString() ?? null;
   const known = receiptOf(root).read()?.files[path];
+  const isAsLeft = known?.next === current;
+  if (installs && current !== null && !isAsLeft && addition.isCurrentIn(current))
+    return { path, action: "unchanged", shown, original: current, next: current };
   const original =
-    current === null
-      ? null
-      : known?.next === current
-        ? known.original
-        : addition.removeFrom(current);
-  const next = nextOf(current, original);
+    current === null ? null : isAsLeft ? known.original : addition.removeFrom(current);
+  const next = installs ? addition.addTo(original) : original;
   const changed = current === null ? "create" : next === null ? "delete" : "update";
   return { path, action: next === current ? "unchanged" : changed, shown, original, next };
 }

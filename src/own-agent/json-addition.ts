@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 // The package's main entry loads its parts in a way that a bundler cannot follow.
 import {
   createScanner,
@@ -9,13 +8,20 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser/lib/esm/main.js";
-import { type Addition, lineEndOf, nameTaken, unreadable } from "./addition";
+import {
+  type Addition,
+  isCurrentEntry,
+  lineEndOf,
+  nameTaken,
+  refuseIfEdited,
+  unreadable,
+} from "./addition";
 import { namesLauncher } from "./launcher";
 
 export interface JsonEntry {
   /** The keys that lead to the object or array that holds it. */
   readonly within: readonly string[];
-  /** Null for an item of an array. */
+  /** Null for a group of hooks, which is an item of an array. */
   readonly key: string | null;
   readonly value: object;
 }
@@ -32,19 +38,15 @@ export function jsonAddition(
     entries.reduce((soFar, entry) => insert(path, soFar, entry), text?.trim() ? text : newFile);
   const valueIn = (text: string, entry: JsonEntry): unknown => {
     const node = ownNode(path, text, entry);
-    return node && structuredClone(getNodeValue(node));
+    return node && getNodeValue(node);
   };
   return {
     path,
     shown: addTo(null),
     isCurrentIn: (text) =>
-      entries.every((entry) => isDeepStrictEqual(valueIn(text, entry), entry.value)),
+      entries.every((entry) => isCurrentEntry(valueIn(text, entry), entry.value)),
     addTo,
-    removeFrom: (text) =>
-      entries.reduce((soFar, entry) => {
-        const node = ownNode(path, soFar, entry);
-        return node ? cut(soFar, node.parent?.type === "property" ? node.parent : node) : soFar;
-      }, text),
+    removeFrom: (text) => entries.reduce((soFar, entry) => remove(path, soFar, entry), text),
   };
 }
 
@@ -66,11 +68,32 @@ function parse(path: string, text: string): Node {
 
 function ownNode(path: string, text: string, { within, key }: JsonEntry): Node | undefined {
   const holder = findNodeAtLocation(parse(path, text), [...within]);
-  const candidates =
-    key === null ? holder?.children : [holder && findNodeAtLocation(holder, [key])];
-  return candidates?.find(
-    (node) => node && namesLauncher(text.slice(node.offset, node.offset + node.length)),
-  );
+  if (key === null) return holder?.children?.find((group) => ownHook(text, group));
+  const node = holder && findNodeAtLocation(holder, [key]);
+  return node && namesLauncher(sourceOf(text, node)) ? node : undefined;
+}
+
+function ownHook(text: string, group: Node): Node | undefined {
+  return findNodeAtLocation(group, ["hooks"])?.children?.find((hook) => {
+    const source = sourceOf(text, hook);
+    return namesLauncher(source) && source.includes(" hook --agent-id ");
+  });
+}
+
+function sourceOf(text: string, { offset, length }: Node): string {
+  return text.slice(offset, offset + length);
+}
+
+function remove(path: string, text: string, entry: JsonEntry): string {
+  const node = ownNode(path, text, entry);
+  if (!node) return text;
+  if (entry.key === null) {
+    // The user may have put hooks of their own in our group.
+    const hook = ownHook(text, node);
+    return cut(text, hook && hook.parent?.children?.length !== 1 ? hook : node);
+  }
+  refuseIfEdited(path, getNodeValue(node), entry.value);
+  return cut(text, node.parent ?? node);
 }
 
 function insert(path: string, text: string, { within, key, value }: JsonEntry): string {

@@ -1,6 +1,7 @@
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Context, Turn } from "../kernel/model";
-import { matcherOf } from "../kernel/rules/protection";
+import { scopeMissedBy } from "../kernel/rules/protection";
 import { getGoal, getTodo, todoIdOf } from "../kernel/state";
 import { folderOf } from "../machine/checkout";
 import type { HookEvent } from "./hook";
@@ -15,19 +16,20 @@ export function scopeObjection(
   const todoId = todoIdOf(turn);
   if (todoId === null) return null;
   const goal = getGoal(state, turn.goalId);
-  const folder = folderOf(root, turn.workingTree);
+  const folder = realPath(folderOf(root, turn.workingTree));
   const paths = editedPaths(event)
-    .map((path) => resolve(event.cwd, path))
+    .map((path) => realPath(resolve(event.cwd, path)))
     // A harness also keeps notes and plans of its own, outside the project.
-    .filter((path) => isInside(folder, path) || isInside(root, path))
+    .filter((path) => isInside(folder, path) || isInside(realPath(root), path))
     .map((path) => relative(folder, path).replaceAll(sep, "/"))
     .filter((path) => !goal.permitted.includes(path));
   if (paths.some((path) => path.startsWith("../")))
     return `LoopX: ${todoId} is worked on in ${folder}.`;
-  for (const scope of [getTodo(state, todoId).scope, goal.scope]) {
-    const outside = scope.length > 0 && paths.find((path) => !matcherOf(scope)(path));
-    if (!outside) continue;
-    return `LoopX: ${outside} is outside the scope of ${todoId} (${scope.join(", ")}). If it must change, ask the owner with gate_open.`;
+  const missedScope = scopeMissedBy(goal, getTodo(state, todoId));
+  for (const path of paths) {
+    const scope = missedScope(path);
+    if (!scope) continue;
+    return `LoopX: ${path} is outside the scope of ${todoId} (${scope.join(", ")}). If it must change, ask the owner with gate_open.`;
   }
   return null;
 }
@@ -36,6 +38,12 @@ function editedPaths({ tool_name, tool_input = {} }: HookEvent): string[] {
   const { file_path, notebook_path, command } = tool_input;
   if (tool_name !== "apply_patch") return [file_path ?? notebook_path ?? []].flat();
   return command?.match(/(?<=^\*\*\* (?:Add File|Update File|Delete File|Move to): ).+/gm) ?? [];
+}
+
+/** With links followed, also for a file that is yet to be written. */
+function realPath(path: string): string {
+  if (existsSync(path)) return realpathSync(path);
+  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
 }
 
 function isInside(folder: string, path: string): boolean {

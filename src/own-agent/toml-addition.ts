@@ -1,7 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, type TomlTable as Table, TomlError } from "smol-toml";
 import { inlineToml, type TomlValue } from "../harness/toml";
-import { type Addition, lineEndOf, nameTaken, unreadable } from "./addition";
+import {
+  type Addition,
+  isCurrentEntry,
+  lineEndOf,
+  nameTaken,
+  refuseIfEdited,
+  unreadable,
+} from "./addition";
 import { namesLauncher } from "./launcher";
 
 const TABLE = "mcp_servers.loopx";
@@ -16,7 +23,7 @@ export function tomlAddition(path: string, values: Readonly<Record<string, TomlV
   return {
     path,
     shown: block,
-    isCurrentIn: (text) => text.includes(blockIn(text)),
+    isCurrentIn: (text) => isCurrentEntry(ownIn(requireToml(path, text)), values),
     addTo(text) {
       if (!text) return block;
       requireToml(path, text);
@@ -31,7 +38,9 @@ export function tomlAddition(path: string, values: Readonly<Record<string, TomlV
       const sections = text.split(BEFORE_HEADER);
       if (!sections.some((each) => OWN_HEADER.test(each) && namesLauncher(each))) return text;
       const before = requireToml(path, text);
-      // Tables below ours go too: Codex adds them, and rejects a server that has no command.
+      // Codex adds `tools` by itself. It has to go too, or Codex rejects a server with no command.
+      const { tools: _, ...own } = ownIn(before);
+      refuseIfEdited(path, own, values);
       const rest = sections
         .map((each) => (OWN_HEADER.test(each) ? commentsIn(each) : each))
         .join("");
@@ -43,6 +52,10 @@ export function tomlAddition(path: string, values: Readonly<Record<string, TomlV
 
 function commentsIn(section: string): string {
   return section.match(/^[ \t]*#.*(\r?\n|$)/gm)?.join("") ?? "";
+}
+
+function ownIn({ mcp_servers: servers = {} }: Table): Table {
+  return Object.entries(servers).find(([name]) => name === "loopx")?.[1] ?? {};
 }
 
 function withoutOwn({ mcp_servers: servers = {}, ...rest }: Table): unknown {

@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { dist, type Env, type Project, useProject } from "../support/project";
@@ -61,6 +62,9 @@ test("an agent's own claim binds its conversation", async () => {
   await project.ok("todo", "claim", "T1", "--agent-id", "claude");
   expect(chat.send("Stop")).toBe("");
   expect(chat.edit("README.md")).toContain("README.md is outside the scope of T1 (src)");
+  symlinkSync(project.root, project.path("../link"));
+  expect(chat.edit("../link/docs/new.md")).toContain("docs/new.md is outside the scope");
+  expect(chat.edit("../link/src/new.ts")).toBe("");
 });
 
 test("ticks whose agent never writes back or stops are bounded, planning ones too", async () => {

@@ -72,21 +72,67 @@ test("uninstall keeps what the user has changed since", async () => {
   const edit = (path: string, change: (text: string) => string): void =>
     project.write(path, change(project.read(path) ?? ""));
   edit(".mcp.json", (text) => text.replace('"db" }', '"db2" }'));
-  edit(".claude/settings.local.json", (text) => JSON.stringify({ a: 1, ...JSON.parse(text) }));
+  edit(".claude/settings.local.json", (text) =>
+    JSON.stringify({ a: 1, ...JSON.parse(text) }).replace("900}", '900},{"command":"chime"}'),
+  );
   edit(
     ".codex/config.toml",
-    (text) => `${text}[mcp_servers.loopx.env]\r\nA = "1"\r\n# Web\r\n[web]\r\n`,
+    (text) => `${text}[mcp_servers.loopx.tools.note]\r\nA = "1"\r\n# Web\r\n[web]\r\n`,
   );
   edit(".pi/skills/loopx/SKILL.md", () => "My own now\n");
 
+  await project.ok("workflow-skills", "--install", ...HOOKS);
   await project.ok("workflow-skills", "--uninstall");
 
   expect(project.read(".mcp.json")).toBe(USERS_FILES[".mcp.json"].replace('"db" }', '"db2" }'));
   expect(project.read(".claude/settings.local.json")).toMatch(/^\{"a":1,(?!.*loopx).*"bell"/);
+  expect(project.read(".claude/settings.local.json")).toContain('"hooks":[{"command":"chime"}]');
   expect(project.read(".codex/config.toml")).toBe(
     `${USERS_FILES[".codex/config.toml"]}\r\n\r\n# Web\r\n[web]\r\n`,
   );
   expect(project.read(".pi/skills/loopx/SKILL.md")).toBe("My own now\n");
+});
+
+test.each([
+  [".mcp.json", '"args"', '"env": { "A": "1" }, "args"', 'your own "env"'],
+  [".codex/config.toml", /$/, '[mcp_servers.loopx.env]\nA = "1"\n', 'your own "env"'],
+  [".claude/skills/loopx/SKILL.md", /$/, "Be brief.\n", "edits of your own"],
+  [".agents/skills/loopx/SKILL.md", "Never poll", "Do poll", "edits of your own"],
+])(
+  "an edit to LoopX's part of %s is kept, or refused by name",
+  async (path, old, edit, problem) => {
+    const project = useProject({ git: "none" });
+    await project.ok("workflow-skills", "--install", ...HOOKS);
+    project.write(path, project.read(path)?.replace(old, edit) ?? "");
+    const before = contentsOf(project);
+    await project.ok("workflow-skills", "--install", ...HOOKS);
+    const { error } = await project.json("workflow-skills", "--uninstall");
+    expect(error).toContain(`${path} has ${problem}`);
+    expect(contentsOf(project)).toEqual(before);
+  },
+);
+
+test("another machine replaces the entries and removes them, wherever OpenCode's is", async () => {
+  const project = useProject({ git: "none" });
+  await installAll(project);
+  project.write("opencode.jsonc", "{}");
+  const on = (machine: string, ...args: string[]) =>
+    project
+      .shell({ env: { LOOPX_STATE_DIR: project.path(`../${machine}`) } })
+      .ok("workflow-skills", ...args);
+  const launchers = (): string[] =>
+    Object.values(contentsOf(project)).flatMap(
+      (entry) =>
+        Buffer.from(entry.split(" ")[1] ?? "", "hex")
+          .toString()
+          .match(/\w+(?=\/launcher)/g) ?? [],
+    );
+  await on("second", "--install", ...ALL);
+  await on("second", "--install", ...HOOKS);
+  expect(launchers()).toEqual(Array(13).fill("second"));
+  await on("third", "--uninstall");
+  expect(launchers()).toEqual([]);
+  expect(project.read(".pi/prompts/loopx.md")).toBeNull();
 });
 
 test.each([

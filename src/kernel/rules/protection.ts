@@ -51,15 +51,26 @@ export interface Breach {
   readonly why: "protected" | "out of scope";
 }
 
-/** The changes that are the owner's to decide. A path must be in both the goal's scope and the todo's. */
+/** Gives the scope that leaves a path out, if one does. It must be in the todo's and the goal's. */
+export function scopeMissedBy(
+  goal: Goal,
+  todo: Todo | null,
+): (path: string) => readonly string[] | undefined {
+  const scopes = [todo?.scope ?? [], goal.scope]
+    .filter(({ length }) => length > 0)
+    .map((globs) => ({ globs, covers: matcherOf(globs) }));
+  return (path) => scopes.find(({ covers }) => !covers(path))?.globs;
+}
+
+/** The changes that are the owner's to decide. */
 export function breachesOf(goal: Goal, todo: Todo | null, paths: readonly string[]): Breach[] {
   const isProtected = matcherOf(protectedGlobs(goal));
-  const scopes = [goal.scope, todo?.scope ?? []].filter(({ length }) => length > 0).map(matcherOf);
+  const missedScope = scopeMissedBy(goal, todo);
   return paths
     .filter((path) => !goal.permitted.includes(path))
     .flatMap((path): Breach[] => {
       if (isProtected(path)) return [{ path, why: "protected" }];
-      const inScope = !path.startsWith("../") && scopes.every((covers) => covers(path));
+      const inScope = !path.startsWith("../") && !missedScope(path);
       return inScope ? [] : [{ path, why: "out of scope" }];
     });
 }
