@@ -2,6 +2,7 @@ import { ensureChromium } from "./lib/chromium.mjs";
 import { currentVersion, ensureCodeServer, oldestVersion } from "./lib/code-server-install.mjs";
 import { ensureBuildTools, ensureTestTools } from "./lib/dependencies.mjs";
 import { ensureGh } from "./lib/gh-install.mjs";
+import { hasScript, nodeForPi } from "./lib/harness-needs.mjs";
 import { runNode } from "./lib/run.mjs";
 import { findGaps, runSuites } from "./lib/suites.mjs";
 
@@ -19,18 +20,25 @@ runNode(fast ? "scripts/build.mjs" : "scripts/package.mjs");
 const browserObstacle = fast ? undefined : installBrowserTools();
 const withoutGh = !ensureGh();
 const leftOut = withoutGh ? ["--exclude=**/gh-*.test.ts"] : [];
+// The tests that need these skip themselves.
+const lacks = [
+  !fast && !nodeForPi() && "The tests with Pi were not run: it needs Node 22, or micromamba.",
+  !fast && !hasScript() && "The tests in a terminal were not run: they need util-linux's `script`.",
+].filter(Boolean);
 const outcome = runSuites({
   suites,
   filters: [...filters, ...leftOut],
   withoutBrowser: browserObstacle !== undefined,
 });
 // A filter leaves tests out on purpose.
-const gaps = filters.length > 0 ? [] : findGaps(suites, outcome.files);
+const gaps =
+  filters.length > 0 ? [] : findGaps(suites, outcome.files, lacks.length > 0 ? "harness" : null);
 
-for (const gap of gaps) console.error(gap);
+for (const gap of [...gaps, ...lacks]) console.error(gap);
 if (browserObstacle) console.error(`The browser suites were not run: ${browserObstacle}.`);
 if (withoutGh) console.error("The tests with gh were not run: installing it needs micromamba.");
-const complete = gaps.length === 0 && !((browserObstacle || withoutGh) && process.env.CI);
+const isPartial = browserObstacle || withoutGh || lacks.length > 0;
+const complete = gaps.length === 0 && !(isPartial && process.env.CI);
 console.log(`${outcome.passed} passed, ${outcome.failed} failed`);
 process.exitCode = outcome.ok && complete ? 0 : 1;
 

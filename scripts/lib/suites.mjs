@@ -27,10 +27,10 @@ export function runSuites({ suites, filters, withoutBrowser }) {
 }
 
 /** Names the skipped tests and the suites that ran none, both of which vitest lets pass. */
-export function findGaps(suites, files) {
+export function findGaps(suites, files, suiteThatMaySkip) {
   const ran = hasStatus("passed", "failed");
   const skipped = files
-    .filter((file) => !file.failed)
+    .filter((file) => !file.failed && file.path.split(sep)[0] !== suiteThatMaySkip)
     .flatMap(({ path, tests }) =>
       tests.filter((test) => !ran(test)).map((test) => `Skipped: ${path} > ${test.fullName}`),
     );

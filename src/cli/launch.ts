@@ -62,6 +62,7 @@ export async function launch(call: Call): Promise<Reply> {
   const { permission = "standard" } = input;
   if (permission === "unrestricted") requireOwner(call.actor, "lift an agent's restrictions");
   const host = await call.host({
+    agentId,
     command: input.command,
     models: first && { [first]: input.model },
     binaries: first && { [first]: input.binary },
@@ -72,6 +73,7 @@ export async function launch(call: Call): Promise<Reply> {
   const options = {
     goalId,
     agentId,
+    followsHandoffs: input.loop && input.agent !== undefined,
     harnesses,
     permission,
     todoId: call.id("todo_id"),

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { harnesses } from "../harness";
 import type { Environment, PermissionLevel } from "../harness/harness";
-import { HARNESS_NAMES, type HarnessName } from "../kernel/names";
+import { HARNESS_NAMES, type HarnessName, impliedHarnesses } from "../kernel/names";
 import { editGoal } from "../kernel/operations";
 import * as field from "../kernel/operations/fields";
 import { Refusal } from "../kernel/refusal";
@@ -144,7 +144,7 @@ export async function saveHarnesses(
 
 /** The harnesses that a goal runs on when none is named. Empty if the owner has yet to choose. */
 export function harnessesOf({ goal }: ProjectGoal): readonly string[] {
-  return goal.harnesses.length === 0 && goal.agent_command !== null ? ["shell"] : goal.harnesses;
+  return goal.harnesses.length > 0 ? goal.harnesses : impliedHarnesses(goal.agent_command);
 }
 
 const LEVELS: Choice<PermissionLevel>[] = [

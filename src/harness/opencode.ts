@@ -98,7 +98,17 @@ const streamLine = z.discriminatedUnion("type", [
 /** Its pauses double from two seconds, so this many take about fifteen. */
 const TRIES_UNTIL_FAILURE = 4;
 
-function readersFor({ workingTree, permission }: LaunchRequest): Pick<Launch, "read" | "readLog"> {
+const LEVELLED_TOOLS = ["bash", "edit", "write", "apply_patch", ...READ_TOOLS];
+
+/** By the rule of `rulesOf` that was in its way. */
+function remedyFor(tool: string, { permission, webTools, userMcp }: LaunchRequest): string {
+  if (LEVELLED_TOOLS.includes(tool)) return remedies[permission];
+  if (/^web(fetch|search)$/.test(tool) && !webTools) return remedies.webTools;
+  // An MCP tool's name starts with its server's.
+  return tool.includes("_") && !userMcp ? remedies.userMcp : remedies.unrestricted;
+}
+
+function readersFor(request: LaunchRequest): Pick<Launch, "read" | "readLog"> {
   const total = { tokens: 0, usd: 0 };
   let failedTries = 0;
   const readLog = (line: string): HarnessEvent[] | null => {
@@ -126,10 +136,10 @@ function readersFor({ workingTree, permission }: LaunchRequest): Pick<Launch, "r
       return [{ type: "usage", tokens: total.tokens, usd: total.usd || null }];
     }
     const { tool, state } = event.part;
-    const call = toolStep(tool, state.input, workingTree);
+    const call = toolStep(tool, state.input, request.workingTree);
     const error = state.error ?? "";
     if (!/specified a rule|unavailable tool/.test(error)) return [call, ...refusalIn(error)];
-    return [call, denied(tool, remedies[permission])];
+    return [call, denied(tool, remedyFor(tool, request))];
   };
   return { read, readLog };
 }

@@ -19,3 +19,8 @@ export function isHarnessName(text: string): text is HarnessName {
 
 /** The agent id of the checks, monitors and actions that LoopX runs. */
 export const PROBE_AGENT_ID = "probe";
+
+/** What a goal that lists no harness runs on, if that does not depend on what is installed. */
+export function impliedHarnesses(agentCommand: string | null): HarnessName[] {
+  return agentCommand === null ? [] : ["shell"];
+}

@@ -9,6 +9,7 @@ import { type Operation, validate } from "../kernel/operations/operation";
 import { askShouldRun, orUnhealthy } from "../kernel/views/decision";
 import { reviewPacket } from "../kernel/views/packet";
 import { completeAndCheck } from "../runner/complete";
+import { handOffWithHint } from "../runner/handoff";
 import type { Host } from "../runner/host";
 import { perform } from "../runner/perform";
 import { tick } from "../runner/probes";
@@ -106,10 +107,12 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
     operations.askOwner,
     "Ask the owner one concrete question, then end your turn. Blocks the todos in blocks, else the whole goal; a reminder blocks nothing. action: a command, such as a push, that LoopX runs once if approved.",
   ),
-  handoff: writes(
-    operations.handOff,
-    "Pass a todo to another agent (codex, claude): what was done, and what comes next.",
-  ),
+  handoff: {
+    description:
+      "Pass a todo to another agent (codex, claude): what was done, and what comes next.",
+    input: operations.handOff.input,
+    call: ({ host, actor, input }) => handOffWithHint(host, actor, input),
+  },
   evidence_add: writes(
     operations.addClaimedEvidence,
     "Record something you saw. If it invalidates todos or the plan, a replan follows.",

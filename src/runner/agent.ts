@@ -22,6 +22,8 @@ import { pruneLogs, scratchPrefix } from "./tidy";
 import { Transcript } from "./transcript";
 
 export interface AgentSettings {
+  /** Whom these were given for. Any other named agent keeps its own definition. */
+  readonly agentId?: string;
   /** What the shell harness runs. */
   readonly command?: string;
   readonly models?: ByHarness;

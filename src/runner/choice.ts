@@ -1,5 +1,5 @@
 import type { Context, Goal } from "../kernel/model";
-import { type HarnessName, isHarnessName } from "../kernel/names";
+import { type HarnessName, impliedHarnesses, isHarnessName } from "../kernel/names";
 import { Refusal } from "../kernel/refusal";
 import { bestOf, type Decision, goalsToAsk, shouldRun } from "../kernel/rules/should-run";
 import { reservedFor } from "../kernel/rules/standing";
@@ -19,6 +19,8 @@ export interface Wish {
   /** In failover order, ahead of each goal's own. */
   readonly harnesses: readonly HarnessName[];
   readonly agentId?: string;
+  /** Whether that named agent gives way to another that a todo is handed to. */
+  readonly followsHandoffs?: boolean;
   /** Whether each todo gets a worktree of its own. */
   readonly parallel?: boolean;
   /** Whether the harness's own interface opens. No other harness then stands in for it. */
@@ -79,8 +81,12 @@ async function candidatesFor(
 ): Promise<Candidate[]> {
   const { agentId } = wish;
   const own = agentId && host.harnessOfNamed(agentId);
+  const receiver = wish.followsHandoffs && receiverOf(context, decision);
   const all = own
-    ? [{ harness: own, id: agentId }]
+    ? [receiver || [], agentId].flat().flatMap((id) => {
+        const harness = host.harnessOfNamed(id);
+        return harness ? { harness, id } : [];
+      })
     : await inTurnOrder(host, context, decision, wish);
   const usable = all.filter(({ harness }) => !wish.unusable?.has(harness));
   if (usable.length > 0) return usable;
@@ -95,10 +101,10 @@ async function candidatesFor(
 async function inTurnOrder(
   host: Finder,
   context: Context,
-  { goalId, subject }: Decision,
+  decision: Decision,
   wish: Wish,
 ): Promise<Candidate[]> {
-  const goal = getGoal(context.state, goalId);
+  const goal = getGoal(context.state, decision.goalId);
   const named = [
     ...wish.harnesses,
     ...(wish.interactive ? [] : goal.harnesses.filter(isHarnessName)),
@@ -109,14 +115,18 @@ async function inTurnOrder(
   // Parallel turns are spread over the harnesses, so that they do not all draw on one usage limit.
   const ordered = wish.parallel ? usual.toSorted((a, b) => load(a) - load(b)) : usual;
   const others = ordered.map((harness) => ({ harness, id: wish.agentId ?? harness }));
-  const id =
-    subject?.kind === "todo" && reservedFor(getTodo(context.state, subject.todoId), context.now);
+  const id = receiverOf(context, decision);
   const harness = id && (isHarnessName(id) ? id : host.harnessOfNamed(id));
   if (!id || !harness || (wish.harnesses.length > 0 && !named.includes(harness))) return others;
   return [{ harness, id: wish.agentId ?? id }, ...others.filter((other) => other.id !== id)];
 }
 
+function receiverOf({ state, now }: Context, { subject }: Decision): string | null {
+  return subject?.kind === "todo" ? reservedFor(getTodo(state, subject.todoId), now) : null;
+}
+
 /** One harness alone: failing over to a vendor that the owner never chose would be a surprise. */
 async function defaultHarness(host: Finder, goal: Goal): Promise<HarnessName[]> {
-  return goal.agentCommand === null ? (await host.installedHarnesses()).slice(0, 1) : ["shell"];
+  const implied = impliedHarnesses(goal.agentCommand);
+  return implied.length > 0 ? implied : (await host.installedHarnesses()).slice(0, 1);
 }

@@ -76,12 +76,11 @@ export function localHost(
   };
 }
 
-/** What the command line says wins over a named agent's definition. */
 function withNamed(settings: AgentSettings, named: NamedAgent | undefined): AgentSettings {
   if (!named) return settings;
-  const { harness, model, command } = named;
-  const models = { [harness]: settings.models?.[harness] ?? model };
-  return { ...settings, command: settings.command ?? command, models };
+  const { name, harness, model, command } = named;
+  const asked = name === settings.agentId ? settings.models?.[harness] : undefined;
+  return { ...settings, command, models: { [harness]: asked ?? model } };
 }
 
 async function runCommand(

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { dist } from "../support/project";
+import { dist, type Project } from "../support/project";
 import { outcomes, useGoal } from "./helpers";
 
 const FINISH = 'loopx todo complete "$LOOPX_TODO_ID" --evidence "by $LOOPX_AGENT_ID"';
@@ -16,6 +16,32 @@ test("a named shell agent runs when it is asked for, or handed a todo", async ()
   expect((await project.ok("agent", "list")).agents).toEqual([
     { agent_id: "crew", harness: "shell", model: null, command: FINISH },
   ]);
+});
+
+test.each([
+  ["--agent", "crew"],
+  ["--command", "loopx handoff T1 --to reviewer --note Yours"],
+])("a loop started with %s runs a handoff's receiver, on its own command", async (...flags) => {
+  const project = await useGoal("Port");
+  await project.ok(
+    "agent",
+    "add",
+    "crew",
+    "--command",
+    "loopx handoff T1 --to reviewer --note Yours",
+  );
+  await project.ok("agent", "add", "reviewer", "--command", FINISH);
+  const { turns } = await project.ok("run", ...flags, "--loop", "--until-idle");
+  expect(turns).toMatchObject([{}, { agent_id: "reviewer", outcome: "completed" }]);
+});
+
+test("a handoff to a name that LoopX cannot start says so", async () => {
+  const { ok } = await useGoal("Port");
+  const handTo = async (to: string) =>
+    (await ok("handoff", "T1", "--to", to, "--note", "Hi")).message;
+  await ok("agent", "add", "reviewer", "--command", FINISH);
+  expect(await handTo("reviwer")).toContain("cannot start reviwer");
+  expect(await handTo("reviewer")).not.toContain("cannot start");
 });
 
 test("named agents and interactive turns refuse what cannot work", async () => {
@@ -59,18 +85,33 @@ test("Cursor's adapter reads the stream that its docs describe, from a stand-in"
   expect(project.read("../packet")).toContain("`loopx todo complete T1");
 });
 
-test("the manual's custom runner works until a gate stops it", async () => {
-  const project = await useGoal("Port", "Document", "Publish");
-  await project.ok("gate", "open", "May it be published?", "--blocks", "T3");
+function runManualsRunner(project: Project, ...agent: string[]) {
   const manual = readFileSync(new URL("../../docs/other-hosts.md", import.meta.url), "utf8");
   project.write("../runner.mjs", /```js\n(.*?)```/s.exec(manual)?.[1] ?? "");
   const env = { ...project.env, PATH: `${join(dist, "bin")}:${project.env.PATH}` };
-
-  const { status, stdout } = spawnSync("node", ["../runner.mjs", "grep", "-A1", "Your todo"], {
+  return spawnSync("node", ["../runner.mjs", ...agent], {
     cwd: project.root,
     env,
     encoding: "utf8",
   });
+}
+
+test.each([
+  ["loopx todo release T1", "open"],
+  ["yes | head -c 1500000", "done"],
+])("the manual's runner shows errors, and after `%s` the todo is %s", async (command, status) => {
+  const project = await useGoal("Port");
+  await project.ok("quota", "set", "--turns", "2");
+  const { stderr } = runManualsRunner(project, "sh", "-c", `echo Careful >&2; ${command}`);
+  expect(stderr).toMatch(/^(Careful\n)+$/);
+  expect((await project.ok("todo", "list")).todos).toMatchObject([{ status }]);
+});
+
+test("the manual's custom runner works until a gate stops it", async () => {
+  const project = await useGoal("Port", "Document", "Publish");
+  await project.ok("gate", "open", "May it be published?", "--blocks", "T3");
+
+  const { status, stdout } = runManualsRunner(project, "grep", "-A1", "Your todo");
 
   expect({ status, stdout }).toEqual({ status: 0, stdout: expect.stringContaining("G1 asks") });
   expect((await project.ok("todo", "list")).todos).toMatchObject([

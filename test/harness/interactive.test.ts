@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { hasScript } from "../../scripts/lib/harness-needs.mjs";
 import { useRunRig } from "../support/model/run-rig";
 import { trustProject } from "../support/model/trust";
 import { dist } from "../support/project";
@@ -7,7 +8,7 @@ import { useTerminal } from "../support/terminal";
 
 const RUN = [process.execPath, join(dist, "cli.js"), "run", "--interactive", "--harness"];
 
-test.each([
+test.runIf(hasScript()).each([
   ["claude", "/exit"],
   ["codex", "/quit"],
 ])("%s opens only when should-run passes, and %s settles the turn", async (harness, exit) => {
@@ -37,7 +38,7 @@ test.each([
   expect((await rig.ok("todo", "show", "T1")).todo.evidence.kind).toBe("verified");
 });
 
-test("`loopx stop` ends an interactive turn", async () => {
+test.runIf(hasScript())("`loopx stop` ends an interactive turn", async () => {
   const rig = await useRunRig();
   trustProject(rig);
   await rig.ok("goal", "add", "Ship the export API");

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { nodeForPi } from "../../scripts/lib/harness-needs.mjs";
 import { useRunRig } from "../support/model/run-rig";
 import { tokensPerReply } from "../support/model-server";
 
@@ -18,6 +19,8 @@ test("a todo goes from Codex to Claude Code to OpenCode, with its objective and 
   rig.model.script([
     ...[write("reader.txt"), handOff("reviewer", "The reader works"), { say: "Over" }],
     ...[write("writer.txt"), handOff("opencode", "The writer works"), { say: "Over" }],
+    { tool: "webfetch", input: { url: rig.model.url } },
+    { tool: "db_query", input: {} },
     { shell: "git push; echo done > client.txt" },
     { mcp: "todo_complete", args: { todo_id: "T1", evidence: "All there" } },
   ]);
@@ -27,16 +30,20 @@ test("a todo goes from Codex to Claude Code to OpenCode, with its objective and 
   expect(turns).toMatchObject([
     { harness: "codex", outcome: "progressed" },
     { harness: "claude", agent_id: "reviewer", outcome: "progressed" },
-    { harness: "opencode", outcome: "completed", tokens: 3 * tokensPerReply },
+    { harness: "opencode", outcome: "completed", tokens: 5 * tokensPerReply },
   ]);
-  expect(turns[2].denied).toMatchObject([{ call: "git push" }]);
+  expect(turns[2].denied).toMatchObject([
+    { call: "webfetch", remedy: expect.stringContaining("--web-tools on") },
+    { call: "db_query", remedy: expect.stringContaining("--user-mcp on") },
+    { call: "git push" },
+  ]);
   const notes = {
     codex: "Start with the reader",
     claude: "The reader works",
     opencode: "The writer works",
   };
   expect(rig.model.requests.map(({ harness }) => harness)).toEqual(
-    Object.keys(notes).flatMap((harness) => [harness, harness, harness]),
+    Object.keys(notes).flatMap((harness) => Array(harness === "opencode" ? 5 : 3).fill(harness)),
   );
   for (const { harness, body } of rig.model.requests) {
     expect(body).toContain(OBJECTIVE);
@@ -46,7 +53,7 @@ test("a todo goes from Codex to Claude Code to OpenCode, with its objective and 
   expect(rig.model.requests[6]?.body).toContain("`loopx_todo_complete`");
 });
 
-test("Pi does a turn, as an agent and behind the git guard", async () => {
+test.runIf(nodeForPi())("Pi does a turn, as an agent and behind the git guard", async () => {
   const rig = await useRunRig();
   await rig.ok("goal", "add", OBJECTIVE);
   await rig.ok("todo", "add", "Greet", "--check", "grep hi hello.txt");
@@ -69,23 +76,27 @@ test("Pi does a turn, as an agent and behind the git guard", async () => {
   expect(rig.model.requests[0]?.body).toContain(OBJECTIVE);
 });
 
-test.each([
+test.for([
   ["opencode", "usage_limit", { outcome: "rate_limited", detail: "Usage limit" }],
   ["pi", "unauthorized", { outcome: "failed", detail: expect.stringContaining("use /login") }],
-] as const)("%s changes nothing in a first plan, and reports %s", async (harness, fail, ending) => {
-  const rig = await useRunRig();
-  await rig.ok("workflow-skills", "--install", "--harness", harness);
-  await rig.ok("goal", "add", OBJECTIVE);
-  rig.model.script([
-    { write: { path: rig.path("early.txt"), content: "no\n" } },
-    { shell: "touch early.txt" },
-    { mcp: "replan", args: { reason: "A first plan", add: [{ text: "Build it" }] } },
-    { fail },
-  ]);
+] as const)(
+  "%s changes nothing in a first plan, and reports %s",
+  async ([harness, fail, ending], { skip }) => {
+    skip(harness === "pi" && !nodeForPi());
+    const rig = await useRunRig();
+    await rig.ok("workflow-skills", "--install", "--harness", harness);
+    await rig.ok("goal", "add", OBJECTIVE);
+    rig.model.script([
+      { write: { path: rig.path("early.txt"), content: "no\n" } },
+      { shell: "touch early.txt" },
+      { mcp: "replan", args: { reason: "A first plan", add: [{ text: "Build it" }] } },
+      { fail },
+    ]);
 
-  const turn = await rig.json("run", "--harness", harness);
+    const turn = await rig.json("run", "--harness", harness);
 
-  expect(turn).toMatchObject({ ...ending, changed_files: [] });
-  // What a harness writes into its own folder as it starts opens no change gate.
-  expect((await rig.ok("gate", "list")).gates).toMatchObject([{ kind: "plan" }]);
-});
+    expect(turn).toMatchObject({ ...ending, changed_files: [] });
+    // What a harness writes into its own folder as it starts opens no change gate.
+    expect((await rig.ok("gate", "list")).gates).toMatchObject([{ kind: "plan" }]);
+  },
+);

@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { hasScript, nodeForPi } from "../../scripts/lib/harness-needs.mjs";
 import { useRunRig } from "../support/model/run-rig";
 import { trustProject } from "../support/model/trust";
 import { dist, type Project } from "../support/project";
@@ -35,9 +36,10 @@ async function useSetUp(harness: string, ...flags: string[]) {
 
 const COMPLETE = { mcp: "todo_complete", args: { todo_id: "T1", evidence: "Wrote it" } };
 
-test.each(Object.entries(BY_HAND))(
+test.for(Object.entries(BY_HAND))(
   "%s, with only the skill and the MCP entry, spends one slot and cannot approve its gate",
-  async (harness, command) => {
+  async ([harness, command], { skip }) => {
+    skip(harness === "pi" && !nodeForPi());
     const rig = await useSetUp(harness);
     rig.model.script([
       { mcp: "status" },
@@ -60,49 +62,52 @@ test.each(Object.entries(BY_HAND))(
   },
 );
 
-test("a gated tick of Claude Code's scheduler is free, and the next one works and survives compaction", async () => {
-  const rig = await useSetUp("claude", "--hooks");
-  await rig.ok("gate", "open", "Which language?");
-  // What `/loop 1h /loopx` schedules, but overdue, so that the test need not wait for the hour.
-  const schedule = (id: string): void => {
-    const task = {
-      id,
-      cron: `${(new Date().getMinutes() + 10) % 60} * * * *`,
-      prompt: "/loopx",
-      recurring: true,
+test.runIf(hasScript())(
+  "a gated tick of Claude Code's scheduler is free, and the next one works and survives compaction",
+  async () => {
+    const rig = await useSetUp("claude", "--hooks");
+    await rig.ok("gate", "open", "Which language?");
+    // What `/loop 1h /loopx` schedules, but overdue, so that the test need not wait for the hour.
+    const schedule = (id: string): void => {
+      const task = {
+        id,
+        cron: `${(new Date().getMinutes() + 10) % 60} * * * *`,
+        prompt: "/loopx",
+        recurring: true,
+      };
+      const tasks = [{ ...task, createdAt: Date.now() - 3 * 3_600_000 }];
+      rig.write(".claude/scheduled_tasks.json", JSON.stringify({ tasks }));
     };
-    const tasks = [{ ...task, createdAt: Date.now() - 3 * 3_600_000 }];
-    rig.write(".claude/scheduled_tasks.json", JSON.stringify({ tasks }));
-  };
-  schedule("0000000a");
-  const terminal = useTerminal(rig, ["claude"]);
-  await terminal.shows("LoopX: not running.");
-  expect(rig.model.requests).toEqual([]);
+    schedule("0000000a");
+    const terminal = useTerminal(rig, ["claude"]);
+    await terminal.shows("LoopX: not running.");
+    expect(rig.model.requests).toEqual([]);
 
-  rig.model.script([
-    rig.edit("notes.txt"),
-    rig.edit("src/hello.txt"),
-    COMPLETE,
-    { say: "Greeted." },
-  ]);
-  await rig.ok("gate", "approve", "--note", "English");
-  schedule("0000000b");
-  await terminal.shows("Greeted.");
+    rig.model.script([
+      rig.edit("notes.txt"),
+      rig.edit("src/hello.txt"),
+      COMPLETE,
+      { say: "Greeted." },
+    ]);
+    await rig.ok("gate", "approve", "--note", "English");
+    schedule("0000000b");
+    await terminal.shows("Greeted.");
 
-  const last = rig.model.requests.at(-1)?.body;
-  expect(last).toMatch(/Your todo: T1.*Note: English/);
-  expect(last).toContain("notes.txt is outside the scope of T1");
-  expect(rig.read("notes.txt")).toBeNull();
-  expect((await rig.ok("turn", "list")).turns[0]).toMatchObject({ outcome: "completed" });
+    const last = rig.model.requests.at(-1)?.body;
+    expect(last).toMatch(/Your todo: T1.*Note: English/);
+    expect(last).toContain("notes.txt is outside the scope of T1");
+    expect(rig.read("notes.txt")).toBeNull();
+    expect((await rig.ok("turn", "list")).turns[0]).toMatchObject({ outcome: "completed" });
 
-  await rig.ok("note", "Indent with tabs");
-  await terminal.enter("/compact");
-  await terminal.shows("Compacted");
-  rig.model.script([{ say: "Still here." }]);
-  await terminal.enter("Where were we?");
-  await terminal.shows("Still here.");
-  expect(rig.model.requests.at(-1)?.body).toContain("Indent with tabs");
-});
+    await rig.ok("note", "Indent with tabs");
+    await terminal.enter("/compact");
+    await terminal.shows("Compacted");
+    rig.model.script([{ say: "Still here." }]);
+    await terminal.enter("Where were we?");
+    await terminal.shows("Still here.");
+    expect(rig.model.requests.at(-1)?.body).toContain("Indent with tabs");
+  },
+);
 
 test("Codex's hooks gate a tick, guard the scope and end the turn", async () => {
   const rig = await useSetUp("codex", "--hooks");

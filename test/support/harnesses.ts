@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { codeServerCommand, currentVersion } from "../../scripts/lib/code-server-install.mjs";
+import { nodeForPi } from "../../scripts/lib/harness-needs.mjs";
 import { quoteForSh } from "../../src/harness/git-guard";
 
 const fromHere = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
@@ -17,11 +17,6 @@ const opencodeBinary = fromHere(
   `../node_modules/opencode-${process.platform}-${process.arch}/bin/opencode`,
 );
 const piScript = fromHere("../node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
-/** Pi needs Node 22, which code-server brings along. */
-const nodeForPi =
-  Number.parseInt(process.versions.node, 10) >= 22
-    ? process.execPath
-    : codeServerCommand(currentVersion)[0];
 
 export interface HarnessHome {
   readonly path: string;
@@ -52,7 +47,7 @@ export function createHarnessHome(
     symlinkSync(target, join(path, "bin", name));
   }
   writeFileSync(join(path, ".codex/config.toml"), codexConfig(model.url, loggedIn));
-  const pi = `#!/bin/sh\nexec ${quoteForSh(nodeForPi)} ${quoteForSh(piScript)} "$@"\n`;
+  const pi = `#!/bin/sh\nexec ${quoteForSh(nodeForPi() ?? "node")} ${quoteForSh(piScript)} "$@"\n`;
   writeFileSync(join(path, "bin/pi"), pi, { mode: 0o755 });
   for (const [name, config] of Object.entries(otherConfigs(model.url))) {
     writeFileSync(join(path, name), JSON.stringify(config));

@@ -167,6 +167,9 @@ export const todoCommands: CommandSpec[] = [
       "--note <text>": { help: "what was done", required: true },
       "--next <text>": { help: "what comes next" },
     },
-    run: (call) => call.perform("handOff"),
+    async run(call) {
+      const { handOffWithHint } = await import("../../runner/handoff");
+      return replyOf(await handOffWithHint(await call.host(), call.actor, call.inputWithGoal()));
+    },
   },
 ];
