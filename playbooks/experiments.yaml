@@ -14,10 +14,10 @@ questions:
     kind: number
     example: "50"
   - name: protect
-    ask: Which files make up the metric? Agents cannot change them without your review.
+    ask: Which files make up the metric, besides the scripts that it runs? A change to them needs your review.
     kind: globs
-    example: bench.js, data/**
-    default: ${{ metric.files }}
+    example: test/**, data/**
+    optional: true
 
 goal_name: experiments
 objective: Get `${{ metric }}` to ${{ target }} or ${{ better }}
@@ -27,7 +27,9 @@ metric:
   command: ${{ metric }}
   better: ${{ better }}
   target: ${{ target }}
-protect: ${{ protect }}
+protect:
+  - ${{ metric.files }}
+  - ${{ protect }}
 constraints:
   - Improve what the metric stands for. Keep the behaviour, and do not special-case its inputs.
 

@@ -21,6 +21,7 @@ objective: Fix the crash at its cause, and keep a regression test for it
 accept_commands:
   - ${{ check }}
   - ${{ command }}
+protect: ${{ command.inputs }}
 evidence:
   - "This command crashes: ${{ command }}"
   - "The crash left this: ${{ trace }}"
@@ -33,6 +34,7 @@ todos:
       Reproduce the crash with `${{ command }}`, and note the smallest input that causes it. Change no file.
     check: ${{ command }}
     must_fail: true
+    must_change: false
   - name: cause
     text: >-
       Find the cause of the crash, and note the faulty line and why it fails. Read a core dump with
@@ -43,6 +45,7 @@ todos:
     after: cause
     check: ${{ check }}
     must_fail: true
+    protects: ${{ check.files }}
   - text: Fix the cause, so that the regression test passes as it is.
     after: test
     check: ${{ check }}

@@ -19,6 +19,7 @@ questions:
 goal_name: issue ${{ issue.number }}
 objective: "Fix issue #${{ issue.number }}: ${{ issue.title }}"
 branch: true
+pushes: true
 accept_commands:
   - loopx pr status ${{ issue }} --merged
 evidence:
@@ -42,9 +43,11 @@ todos:
       Reproduce issue #${{ issue.number }} with a test that fails because of it. Do not fix it yet.
     check: ${{ check }}
     must_fail: true
+    protects: ${{ check.files }}
   - text: >-
       Fix issue #${{ issue.number }} at its cause, so that the new test passes.
     after: reproduce
+    must_change: true
     check: ${{ check }}
   - text: Push the branch, and open its pull request unless one is open.
     action: git push --set-upstream origin HEAD && loopx pr open ${{ issue }}

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { parseNumber } from "../kernel/number";
 import { labelOf, usageLine } from "./help";
 import { type ArgumentSpec, type CommandSpec, type OptionSpec, usage } from "./spec";
 
@@ -65,7 +66,7 @@ function parserFor(option: Option, type: OptionSpec["type"]) {
     if (type === "ids") return [...items, ...value.split(",").map((id) => id.trim())];
     // Letting the last one win would silently drop the first of two checks.
     if (earlier !== undefined) throw usage(`${option.long} is given twice, and takes one value.`);
-    if (type === "number") return /^-?\d*\.?\d+(e\d+)?$/i.test(value) ? Number(value) : value;
+    if (type === "number") return parseNumber(value) ?? value;
     if (type === "on-off" && (value === "on" || value === "off")) return value === "on";
     return value;
   };

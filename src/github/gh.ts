@@ -12,7 +12,8 @@ export interface Gh {
   readonly host?: string;
 }
 
-const TIMEOUT_MS = 50_000;
+/** Two tries fit in one poll. */
+const TIMEOUT_MS = 25_000;
 const MAX_REPLY_BYTES = 2 ** 26;
 /** `gh help exit-codes` */
 const LOGIN_REQUIRED = 4;
@@ -27,7 +28,11 @@ export async function request<T>(
   body?: object,
 ): Promise<T> {
   const args = body ? [path, "--method", "POST", "--input", "-"] : [path];
-  return parse(shape, await (body ? api(gh, args, JSON.stringify(body)) : read(gh, args)), path);
+  return parse(
+    shape,
+    outputOf(await (body ? api(gh, args, JSON.stringify(body)) : read(gh, args))),
+    path,
+  );
 }
 
 /** Every item of a list, over all its pages. `key` names the list where a page is an object. */
@@ -39,7 +44,7 @@ export async function list<T>(
 ): Promise<T[]> {
   const paged = `${path}${path.includes("?") ? "&" : "?"}per_page=100`;
   // A line an item, since --slurp is missing from the `gh` of some distributions.
-  const lines = await read(gh, [paged, "--paginate", "--jq", `.${key}[] | tojson`]);
+  const lines = outputOf(await read(gh, [paged, "--paginate", "--jq", `.${key}[] | tojson`]));
   return lines.split("\n").flatMap((line) => (line.trim() ? parse(item, line, path) : []));
 }
 
@@ -52,16 +57,28 @@ function parse<T>(shape: z.ZodMiniType<T>, reply: string, path: string): T {
   }
 }
 
-/** Asks twice, so that one dropped request neither raises an alert nor fails acceptance. */
-function read(gh: Gh, args: readonly string[]): Promise<string> {
-  return api(gh, args).catch((error: unknown) => {
-    const { code, next } = Refusal.from(error);
-    if (code !== "github_failed" || next.includes("(HTTP 4")) throw error;
-    return api(gh, args);
-  });
+interface Reply {
+  /** The exit code, or why there is none. */
+  readonly code: unknown;
+  readonly stdout: string;
+  readonly stderr: string;
 }
 
-function api({ cwd, env, host }: Gh, args: readonly string[], input = ""): Promise<string> {
+/** Asks twice, so that one dropped request neither raises an alert nor fails acceptance. */
+async function read(gh: Gh, args: readonly string[]): Promise<Reply> {
+  const reply = await api(gh, args);
+  const { code, stderr } = reply;
+  const isFinal =
+    code === 0 || code === "ENOENT" || code === LOGIN_REQUIRED || stderr.includes("(HTTP 4");
+  return isFinal ? reply : api(gh, args);
+}
+
+function outputOf(reply: Reply): string {
+  if (reply.code !== 0) throw refusalOf(reply);
+  return reply.stdout;
+}
+
+function api({ cwd, env, host }: Gh, args: readonly string[], input = ""): Promise<Reply> {
   const all = ["api", ...(host ? ["--hostname", host] : []), ...args];
   const options = {
     cwd,
@@ -70,17 +87,20 @@ function api({ cwd, env, host }: Gh, args: readonly string[], input = ""): Promi
     maxBuffer: MAX_REPLY_BYTES,
     windowsHide: true,
   };
-  return new Promise((done, fail) => {
+  return new Promise((done) => {
     const child = execFile("gh", all, options, (error, stdout, stderr) => {
-      if (!error) return done(stdout);
-      fail(refusalOf(error.code, error.killed ? "It did not answer in time." : stderr, stdout));
+      done({
+        code: error ? error.code : 0,
+        stdout,
+        stderr: error?.killed ? "It did not answer in time." : stderr,
+      });
     });
     child.stdin?.on("error", () => {}).end(input);
   });
 }
 
 /** A broken monitor shows only the last line, so each next step names its cause. */
-function refusalOf(code: unknown, stderr: string, stdout: string): Refusal {
+function refusalOf({ code, stdout, stderr }: Reply): Refusal {
   if (code === "ENOENT")
     return new Refusal(
       "github_failed",

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { identity } from "../git/branches";
 import { conflictsIn } from "../git/merge";
 import type { Repository } from "../git/repository";
-import type { GoalBranch } from "../kernel/model";
+import { DETACHED, type GoalBranch } from "../kernel/model";
 import { Refusal } from "../kernel/refusal";
 import { listSome, oneLine } from "../kernel/text";
 import { list, request } from "./gh";
@@ -51,7 +51,7 @@ export async function openPull(proposal: Proposal): Promise<{ pull: Pull; isNew:
   if (found?.state === "open") return { pull: found, isNew: false };
   const issue = await fetchIssue(gh, proposal.reference);
   const base =
-    branch.base === "HEAD"
+    branch.base === DETACHED
       ? (await request(gh, api, z.object({ default_branch: z.string() }))).default_branch
       : branch.base;
   const title = oneLine(`Fix #${issue.number}: ${issue.title}`, 250);

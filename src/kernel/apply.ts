@@ -8,7 +8,7 @@ import {
   MAX_WINDOW_HOURS,
   NO_STREAKS,
 } from "./limits";
-import type { Goal, IdPrefix, Monitor, State, Tick, Todo, Turn, TurnStart } from "./model";
+import type { Changes, Goal, IdPrefix, Monitor, State, Tick, Todo, Turn, TurnStart } from "./model";
 import { getGate, getGoal, getMonitor, getTodo, getTurn, isClosed, todoIdOf } from "./state";
 
 // Folding decides nothing: a stored journal must give the same state whatever the rules become.
@@ -99,11 +99,11 @@ const GOAL_FOLDS: Folds<events.GoalEvent> = {
   // For the history: the state keeps no settled turn.
   turn_reverted: () => undefined,
   metric_measured: (state, { goalId, value, kept }) =>
-    patchGoal(state, goalId, ({ metric }) =>
-      metric && kept
-        ? { metric: { ...metric, baseline: metric.baseline ?? value, best: value } }
-        : {},
-    ),
+    patchGoal(state, goalId, ({ metric }) => {
+      if (!metric || !kept) return {};
+      const { previous: _, ...rest } = metric;
+      return { metric: { ...rest, baseline: metric.baseline ?? value, best: value } };
+    }),
 };
 
 const TODO_FOLDS: Folds<events.TodoEvent> = {
@@ -216,8 +216,9 @@ const TURN_FOLDS: Folds<events.TurnEvent> = {
   turn_changes_seen: (state, { turnId, changes }) => patchTurn(state, turnId, { changes }),
   turn_marked: (state, { turnId, mark }) =>
     patchTurn(state, turnId, { marks: [...getTurn(state, turnId).marks, mark] }),
-  turn_settled: (state, { turnId, result: { activeMs, tokens, usd }, spent }, at) => {
-    const { goalId, startedAt } = getTurn(state, turnId);
+  turn_settled: (state, { turnId, result: { activeMs, tokens, usd, changes }, spent }, at) => {
+    const { goalId, startedAt, subject } = getTurn(state, turnId);
+    if (subject.kind === "todo" && changes) addChanges(state, subject.todoId, changes);
     state.turns.delete(turnId);
     if (spent === "nothing") return;
     const oldest = at - MAX_WINDOW_HOURS * HOUR_MS;
@@ -295,6 +296,14 @@ function setTick(state: State, goalId: string, tick: Tick): void {
 
 function patchTodo(state: State, id: string, changes: Partial<Todo>): void {
   state.todos.set(id, { ...getTodo(state, id), ...changes });
+}
+
+function addChanges(state: State, todoId: string, { count, files }: Changes): void {
+  const { mustFail, changeCount = 0, changedFiles = [] } = getTodo(state, todoId);
+  patchTodo(state, todoId, {
+    changeCount: changeCount + count,
+    ...(mustFail && { changedFiles: [...new Set([...changedFiles, ...files])] }),
+  });
 }
 
 function patchTurn(state: State, id: string, changes: Partial<Turn>): void {

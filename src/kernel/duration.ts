@@ -10,16 +10,17 @@ const UNIT_MS: Record<string, number> = {
   s: SECOND_MS,
   ms: 1,
 };
-const PART = /(\d+(?:\.\d+)?)\s*(ms|[dhms])\s*/g;
+const PART =
+  /(\d+(?:\.\d+)?)\s*(ms|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)\s*/g;
 
-/** Reads "90s", "5m" or "1h30m". Null for anything else, a bare number included. */
+/** Reads "90s", "48 hours" or "1h30m". Null for anything else, a bare number included. */
 export function parseDuration(text: string): number | null {
   let totalMs = 0;
   const rest = text
     .trim()
     .toLowerCase()
     .replace(PART, (_part, amount: string, unit: string) => {
-      totalMs += Number(amount) * (UNIT_MS[unit] ?? 0);
+      totalMs += Number(amount) * (UNIT_MS[unit] ?? UNIT_MS[unit.charAt(0)] ?? 0);
       return "";
     });
   return rest === "" && totalMs >= 1 ? Math.round(totalMs) : null;

@@ -27,3 +27,15 @@ export function mayOverlap(some: readonly string[], others: readonly string[]): 
     .map(prefixOf)
     .some((start) => starts.some((other) => other.startsWith(start) || start.startsWith(other)));
 }
+
+/** Matches just this path, to git too. Brackets, since a glob may hold no backslash. */
+export function literalGlob(path: string): string {
+  return path.replace(/[*?[{}()|+]/g, "[$&]").replace(/[,\\]|^[!~\s]|^\.(?=\.)/g, "?");
+}
+
+/** By its name alone, so it is a guess. */
+export function isCode(path: string): boolean {
+  return /\.([cm]?[jt]sx?|py|rb|php|pl|lua|r|(ba|z)?sh|go|rs|zig|[ch](pp)?|cc|cs|java|kt|scala|swift|dart|exs?)$/i.test(
+    path,
+  );
+}

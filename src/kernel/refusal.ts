@@ -54,6 +54,8 @@ export type RefusalCode =
   | "branch_switched"
   | "has_branch"
   | "no_branch"
+  | "not_committed"
+  | "not_pushed"
   | "setup_failed"
   | "action_failed"
   | "journal_damaged"

@@ -87,6 +87,11 @@ export function liveMonitors(state: State, goalId: string): Monitor[] {
   return ofGoal(state.monitors, goalId).filter((monitor) => monitor.live);
 }
 
+/** A goal that has monitors and no todos, and in which no agent may start. */
+export function isOnlyWatched({ todos, monitors }: State, { id, quota }: Goal): boolean {
+  return quota.turns === 0 && ofGoal(todos, id).length === 0 && ofGoal(monitors, id).length > 0;
+}
+
 export function isClosed({ status }: Todo): boolean {
   return status === "done" || status === "superseded" || status === "cancelled";
 }

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { CHECKOUT, type WorkingTree } from "../kernel/model";
+import { CHECKOUT, DETACHED, type WorkingTree } from "../kernel/model";
 import { ifExists } from "../store/files";
 import { hashOf } from "../store/line";
 import { stateFolder } from "./state-folder";
@@ -26,7 +26,7 @@ export function branchAround(folder: string): string | null {
     ? dotGit
     : resolve(top, readFileSync(dotGit, "utf8").replace("gitdir:", "").trim());
   const head = ifExists(() => readFileSync(join(gitFolder, "HEAD"), "utf8"));
-  return head && (/^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? "a detached HEAD");
+  return head && (/^ref: refs\/heads\/(.+)/.exec(head)?.[1] ?? DETACHED);
 }
 
 /** Outside the project, so that the owner's searches, watchers and test runs never see them. */

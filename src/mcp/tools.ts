@@ -91,7 +91,13 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
       operations.addTodo,
       "Add one turn's worth of work. check: a command that proves it. priority: P0-P4. after: todo ids. blocks: todos that wait for it.",
     ),
-    input: z.omit(operations.addTodo.input, { must_fail: true, action: true, repeats: true }),
+    input: z.omit(operations.addTodo.input, {
+      must_fail: true,
+      must_change: true,
+      protects: true,
+      action: true,
+      repeats: true,
+    }),
   },
   todo_claim: writes(operations.claimTodo, "Take a todo. Not needed for the one in your packet."),
   todo_complete: {

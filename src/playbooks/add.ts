@@ -1,22 +1,23 @@
 import type { Draft } from "../kernel/draft";
-import { addGoal, addMonitor, addTodo, askOwner, setMetric, setQuota } from "../kernel/operations";
-import { type BranchStart, giveBranch } from "../kernel/operations/branch";
-import * as field from "../kernel/operations/fields";
-import { freshGoalId } from "../kernel/operations/goals";
+import { parseNumber } from "../kernel/number";
 import {
-  given,
-  type Operation,
-  type Receipt,
-  requireOwner,
-  validate,
-} from "../kernel/operations/operation";
+  addClaimedEvidence,
+  addGoal,
+  addMonitor,
+  addTodo,
+  askOwner,
+  setMetric,
+  setQuota,
+} from "../kernel/operations";
+import { type BranchStart, giveBranch } from "../kernel/operations/branch";
+import { freshGoalId } from "../kernel/operations/goals";
+import { given, type Operation, type Receipt, requireOwner } from "../kernel/operations/operation";
 import { Refusal } from "../kernel/refusal";
-import { addEvidence } from "../kernel/rules/effects";
 import { getGoal } from "../kernel/state";
 import type { Answers } from "./answers";
 import { batchesOf, valuesOfBatch } from "./batches";
 import { likelySetup } from "./command-files";
-import { mistakeIn, type Playbook } from "./playbook";
+import { mistakeIn, type Playbook, todosNamedBy } from "./playbook";
 import { fillCommand, fillList, fillText, solePlaceholder, type Values } from "./template";
 import type { Path } from "./yaml";
 
@@ -40,6 +41,8 @@ class Setup {
   private goalId = "";
   /** By name. A name has no todo if that was left out, and one for each batch. */
   private readonly todoIds = new Map<string, string[]>();
+  /** By name, what to wait for. For a todo that was left out, that is what it would have waited for. */
+  private readonly awaited = new Map<string, string[]>();
 
   constructor(
     private readonly draft: Draft,
@@ -63,14 +66,8 @@ class Setup {
       };
       this.perform(["metric"], setMetric, metric);
     }
-    for (const filled of fillList(playbook.evidence, values)) {
-      const text = this.at(["evidence"], () => validate(field.text, filled));
-      addEvidence(
-        draft,
-        { goalId: this.goalId, kind: "claimed", by: draft.actorName, text },
-        { news: true },
-      );
-    }
+    for (const text of fillList(playbook.evidence, values))
+      this.perform(["evidence"], addClaimedEvidence, { text });
     this.addTodos();
     this.addGates();
     this.addMonitors();
@@ -90,7 +87,7 @@ class Setup {
       accept: fillList(playbook.accept, values),
       accept_commands: playbook.accept_commands.flatMap((each) => this.command(each) ?? []),
       scope: fillList(playbook.scope, values),
-      protect: fillList(playbook.protect, values),
+      protect: [...new Set(fillList(playbook.protect, values))],
     };
     const own = {
       goal_id: name && freshGoalId(draft.state, name),
@@ -118,7 +115,8 @@ class Setup {
 
   private addTodos(): void {
     for (const [index, todo] of this.playbook.todos.entries()) {
-      const { name = "", must_fail, repeats } = todo;
+      const { name = "", must_fail, must_change, repeats } = todo;
+      const after = [...new Set(todo.after.flatMap((each) => this.awaited.get(each) ?? []))];
       const ids = this.roundsOf(todo.for_each).flatMap((values) => {
         const [text, check, action] = [
           fillText(todo.text, values),
@@ -126,36 +124,26 @@ class Setup {
           this.command(todo.action, values),
         ];
         if (text === undefined || (todo.action !== undefined && action === undefined)) return [];
+        const protects = check ? fillList(todo.protects, values) : [];
         const input = {
           text,
           check,
           action,
           repeats,
           must_fail: check && must_fail,
+          must_change,
+          scope: fillList(todo.scope, values),
+          protects: protects.length > 0 ? protects : undefined,
           priority: fillText(todo.priority, values),
         };
         const { todo_id: todoId } = this.perform(["todos", index], addTodo, input);
-        // Not through the operation: a path from git may look like no valid glob, and batches be many.
-        const changes = {
-          after: this.idsOf(todo.after),
-          scope: this.scopeOf(todo.scope, values, index),
-        };
-        if (changes.after.length + changes.scope.length > 0)
-          this.draft.emit({ type: "todo_edited", todoId, changes });
+        // Not through the operation, whose list could not name every batch of a large migration.
+        if (after.length > 0) this.draft.emit({ type: "todo_edited", todoId, changes: { after } });
         return todoId;
       });
       this.todoIds.set(name, ids);
+      this.awaited.set(name, ids.length > 0 ? ids : after);
     }
-  }
-
-  private scopeOf(templates: readonly string[], values: Values, index: number): string[] {
-    return templates.flatMap((template) => {
-      const globs = fillList([template], values);
-      if (solePlaceholder(template)?.startsWith("batch")) return globs;
-      return globs.map((glob) =>
-        this.at(["todos", index, "scope"], () => validate(field.glob, glob)),
-      );
-    });
   }
 
   /** The values for each todo that one entry makes. */
@@ -182,16 +170,22 @@ class Setup {
   private addMonitors(): void {
     for (const [index, { command, reactions, ...texts }] of this.playbook.monitors.entries()) {
       const filled = Object.entries(texts).map(([key, text]) => [key, fillText(text, this.values)]);
-      const withIds = (reaction: string): string =>
-        reaction.replace(/(?<=:).*/, (name) => this.todoIds.get(name.trim())?.join(",") ?? name);
       const input = {
         ...Object.fromEntries(filled),
         command: this.command(command),
-        reactions: fillList(reactions, this.values).map(withIds),
+        reactions: fillList(reactions, this.values).flatMap((each) => this.withIds(each)),
       };
       if (input.name && (input.command ?? input.prompt))
         this.perform(["monitors", index], addMonitor, input);
     }
+  }
+
+  /** With its todos left out, a reaction is too: a bare gate would block the whole goal. */
+  private withIds(reaction: string): string[] {
+    const names = todosNamedBy(reaction);
+    if (names.length === 0) return [reaction];
+    const ids = this.idsOf(names);
+    return ids.length > 0 ? [reaction.replace(/:.*/, `:${ids.join(",")}`)] : [];
   }
 
   /** A project's command waits at a gate, unless all of it is an answer that the owner typed. */
@@ -203,18 +197,20 @@ class Setup {
     return command;
   }
 
-  /** A choice or a suggestion is the file's own text, even once the owner has taken it. */
+  /** A choice is the file's own text, even once the owner has taken it. */
   private wasTyped(command: string): boolean {
-    return this.playbook.questions.some(({ name, kind, choices, default: suggestion }) => {
-      const isOwn = choices.length === 0 && fillText(suggestion, this.values) !== command;
-      return kind === "command" && isOwn && this.order.answers.typed.get(name)?.trim() === command;
-    });
+    return this.playbook.questions.some(
+      ({ name, kind, choices }) =>
+        kind === "command" &&
+        choices.length === 0 &&
+        this.order.answers.typed.get(name)?.trim() === command,
+    );
   }
 
   /** What is no number goes through as it is, for the operation to refuse. */
   private number(template: string | undefined): number | string | undefined {
     const text = fillText(template, this.values);
-    return text && !Number.isNaN(Number(text)) ? Number(text) : text;
+    return parseNumber(text ?? "") ?? text;
   }
 
   private idsOf(names: readonly string[]): string[] {

@@ -9,7 +9,7 @@ import type { Playbook, Question } from "./playbook";
 import { fillText, placeholdersIn, type Value, type Values } from "./template";
 
 export interface Answers {
-  /** By question, what the owner gave, which may be nothing. A default is no part of it. */
+  /** By question, what the owner gave, which may be nothing. A default is no part of it, even one that they took. */
   readonly typed: ReadonlyMap<string, string>;
   readonly values: Values;
 }
@@ -43,6 +43,7 @@ export async function gatherAnswers(
     let prompt = promptFor(playbook, question, values);
     for (;;) {
       if (asks) typed.set(name, await ask(prompt));
+      if (typed.get(name)?.trim() === prompt.suggestion) typed.delete(name);
       const result = await valuesOf(host, prompt, typed.get(name)).catch(Refusal.from);
       if (!(result instanceof Refusal)) {
         for (const [key, value] of result) values.set(key, value);

@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join, posix } from "node:path";
+import { literalGlob } from "../kernel/globs";
 import type { Value } from "./template";
 
 /** What an agent can read, change and check in one turn. A larger file is a batch of its own. */
@@ -33,8 +34,10 @@ export function valuesOfBatch(batches: readonly string[][], index: number): [str
   ];
 }
 
-/** A migration often renames, as from .js to .ts. A name that looks like a glob stays as it is. */
+/** A migration often renames, as from .js to .ts. */
 function withAnyExtension(file: string): string {
   const extension = posix.extname(file);
-  return extension === "" || /[*?[{(!]/.test(file) ? file : `${file.slice(0, -extension.length)}.*`;
+  return extension === ""
+    ? literalGlob(file)
+    : `${literalGlob(file.slice(0, -extension.length))}.*`;
 }

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import parse from "shell-quote/parse.js";
+import { isCode } from "../kernel/globs";
 
 const SCRIPT_RUNNERS = ["npm", "pnpm", "yarn", "bun"];
 
@@ -9,7 +10,7 @@ const SCRIPT_RUNNERS = ["npm", "pnpm", "yarn", "bun"];
  * of each program counts, since a later one is more likely what it works on.
  */
 export function filesRunBy(root: string, command: string, followsScripts = true): string[] {
-  const files = programsOf(command).flatMap((words) => {
+  const files = programsOf(command).flatMap(({ words }) => {
     const [program = ""] = words;
     if (program === "make") return ["Makefile"];
     if (!SCRIPT_RUNNERS.includes(program)) return words.find((word) => isFile(root, word)) ?? [];
@@ -20,16 +21,32 @@ export function filesRunBy(root: string, command: string, followsScripts = true)
   return [...new Set(files.filter((file) => isFile(root, file)).map(posix.normalize))];
 }
 
-/** The words of each program in a command, up to any redirection. */
-function programsOf(command: string): string[][] {
-  const programs: string[][] = [[]];
-  let isRedirected = false;
+/** The project's files that a command works on: what it names or reads, and does not run. */
+export function inputsOf(root: string, command: string): string[] {
+  const files = programsOf(command).flatMap(({ words, stdin }) => {
+    const [first = "", ...rest] = words.filter((word) => isFile(root, word));
+    const isRun = first === words[0] || isCode(first);
+    return [...(isRun ? [] : [first]), ...rest, ...stdin];
+  });
+  return [...new Set(files.filter((file) => isFile(root, file)).map(posix.normalize))];
+}
+
+interface Program {
+  /** Up to any redirection. */
+  readonly words: string[];
+  readonly stdin: string[];
+}
+
+function programsOf(command: string): Program[] {
+  const programs: Program[] = [{ words: [], stdin: [] }];
+  let redirection = "";
   for (const token of tokensOf(command)) {
     if (typeof token === "string") {
-      if (!isRedirected) programs.at(-1)?.push(token);
+      if (redirection === "") programs.at(-1)?.words.push(token);
+      if (redirection === "<") programs.at(-1)?.stdin.push(token);
     } else if ("op" in token && token.op !== "glob") {
-      isRedirected = /[<>]/.test(token.op);
-      if (!isRedirected) programs.push([]);
+      redirection = /[<>]/.test(token.op) ? token.op : "";
+      if (redirection === "") programs.push({ words: [], stdin: [] });
     }
   }
   return programs;

@@ -1,20 +1,22 @@
-import { createReadStream, existsSync, statSync } from "node:fs";
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { createReadStream, existsSync, lstatSync, readdirSync, statSync } from "node:fs";
+import { isAbsolute, posix, relative, resolve, sep } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod/mini";
 import { fetchIssue, ISSUE_REFERENCE } from "../github/issue";
 import { parseDuration } from "../kernel/duration";
+import { fixedStartOf, literalGlob } from "../kernel/globs";
 import { CHECKOUT } from "../kernel/model";
+import { parseNumber } from "../kernel/number";
 import * as field from "../kernel/operations/fields";
-import { invalid } from "../kernel/operations/operation";
-import { numberIn } from "../kernel/rules/monitors";
+import { invalid, validate } from "../kernel/operations/operation";
+import type { Refusal } from "../kernel/refusal";
 import { matcherOf } from "../kernel/rules/protection";
 import { byteLength, clip, clipStart, oneLine } from "../kernel/text";
 import { childEnvironment } from "../machine/environment";
 import type { LocalHost } from "../runner/local-host";
 import { maskSecrets } from "../secrets/mask";
-import { filesRunBy } from "./command-files";
+import { filesRunBy, inputsOf } from "./command-files";
 import type { Kind } from "./playbook";
 import type { Value } from "./template";
 
@@ -35,6 +37,12 @@ const MAX_FILES = 20_000;
 const MAX_EXCERPT_BYTES = 3000;
 const READ_BYTES = 2 ** 20;
 
+/** A command prints its number bare, so a unit only says what the owner knows it to be in. */
+const UNIT = /(?<=\d)\s*([mnuµ]?s|[kmg]i?b|bytes)$/i;
+
+/** One line that ends in an extension, without a trace's colons and brackets. */
+const FILE_NAME = /^([a-z]:)?[^\n:()]*\.\w{1,5}$/i;
+
 const globs = field.text.check(
   z.refine(
     (value) =>
@@ -48,13 +56,16 @@ export const KIND_RULES: Readonly<Record<Kind, KindRule>> = {
   text: { field: field.text },
   command: {
     field: field.command,
-    parts: ["files"],
-    expand: (command, { store }) => ({ files: filesRunBy(store.root, command) }),
+    parts: ["files", "inputs"],
+    expand: (command, { store }) => ({
+      files: filesRunBy(store.root, command).map(literalGlob),
+      inputs: inputsOf(store.root, command).map(literalGlob),
+    }),
   },
   number: {
     field: field.parsed((value) => {
-      const number = value.includes("\n") ? null : numberIn(value);
-      return number !== null && Number.isFinite(number) ? String(number) : null;
+      const number = parseNumber(value.replace(UNIT, ""));
+      return number === null ? null : String(number);
     }, "must be a plain number, such as 2.5"),
   },
   duration: {
@@ -65,8 +76,15 @@ export const KIND_RULES: Readonly<Record<Kind, KindRule>> = {
       ),
     ),
   },
-  file: { field: field.file },
-  globs: { field: globs, expand: (answer) => ({ value: globsIn(answer) }) },
+  file: {
+    field: field.text,
+    expand: (answer, { store }) => ({
+      value: validate(z.object({ path: field.file }), {
+        path: isAbsolute(answer) ? nameOf(store.root, answer) : answer,
+      }).path,
+    }),
+  },
+  globs: { field: globs, expand: existingGlobs },
   files: { field: globs, parts: ["glob", "count"], expand: trackedFiles },
   attachment: {
     field: z.string().check(z.trim(), z.minLength(1, "must not be empty")),
@@ -90,9 +108,35 @@ export const KIND_RULES: Readonly<Record<Kind, KindRule>> = {
   },
 };
 
-/** Splits at commas, except those within a glob's braces. */
+/** Splits at commas, wide ones too, except those within a glob's braces. */
 function globsIn(answer: string): string[] {
-  return answer.split(/,(?![^{]*\})/).flatMap((glob) => glob.trim() || []);
+  return answer.split(/[,，、](?![^{]*\})/).flatMap((glob) => glob.trim() || []);
+}
+
+/** A misspelt glob would protect nothing. */
+function existingGlobs(answer: string, { store: { root } }: LocalHost): Expansion {
+  const value = globsIn(answer);
+  const stray = value.find(
+    (glob) =>
+      !existsSync(resolve(root, glob)) && !hasMatch(root, fixedStartOf(glob), matcherOf([glob])),
+  );
+  if (stray !== undefined) throw noMatch("No file", stray);
+  return { value };
+}
+
+/** Without git, since ignored files count. */
+function hasMatch(root: string, path: string, matches: (path: string) => boolean): boolean {
+  const stats = lstatSync(resolve(root, path), { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats !== undefined && matches(path);
+  return readdirSync(resolve(root, path)).some(
+    (name) => name !== ".git" && hasMatch(root, posix.join(path, name), matches),
+  );
+}
+
+function noMatch(subject: string, glob: string): Refusal {
+  return invalid(
+    `${subject} matches "${oneLine(glob, 80)}". A glob starts at the project's root, ** spans folders, and commas part several.`,
+  );
 }
 
 async function trackedFiles(glob: string, { trees, store }: LocalHost): Promise<Expansion> {
@@ -102,10 +146,8 @@ async function trackedFiles(glob: string, { trees, store }: LocalHost): Promise<
     .map((path) => repository.fromWorkspace(path))
     .filter(matcherOf(globsIn(glob)))
     .filter((path) => statSync(resolve(store.root, path), { throwIfNoEntry: false })?.isFile());
-  if (files.length === 0)
-    throw invalid(
-      `No file that git tracks matches "${oneLine(glob, 80)}". A glob starts at the project's root, and ** spans folders.`,
-    );
+  const stray = globsIn(glob).find((each) => !files.some(matcherOf([each])));
+  if (stray !== undefined) throw noMatch("No file that git tracks", stray);
   if (files.length > MAX_FILES)
     throw invalid(
       `${files.length} files match "${oneLine(glob, 80)}", and one goal takes at most ${MAX_FILES}.`,
@@ -117,17 +159,22 @@ async function trackedFiles(glob: string, { trees, store }: LocalHost): Promise<
 async function attachmentOf(root: string, answer: string): Promise<string> {
   const path = [resolve(answer), resolve(root, answer)].find((each) => existsSync(each));
   if (path === undefined) {
-    if (/\s/.test(answer)) return excerptOf(answer);
+    if (/\s/.test(answer) && !FILE_NAME.test(answer)) return excerptOf(answer);
     throw invalid(`There is no file "${oneLine(answer, 120)}".`);
   }
   const stats = statSync(path);
   if (!stats.isFile()) throw invalid(`"${oneLine(answer, 120)}" is not a file.`);
-  const inner = relative(root, path);
-  const name = inner.startsWith("..") || isAbsolute(inner) ? path : inner.replaceAll(sep, "/");
+  const name = nameOf(root, path);
   // A long log has the crash at its end.
   const end = await buffer(createReadStream(path, { start: Math.max(0, stats.size - READ_BYTES) }));
   if (end.includes(0)) return `the binary file ${name}`;
   return `the file ${name}\n${excerptOf(new TextDecoder().decode(end))}`;
+}
+
+/** From the project's root, if it is inside. */
+function nameOf(root: string, path: string): string {
+  const inner = relative(root, path);
+  return inner.startsWith("..") || isAbsolute(inner) ? path : inner.replaceAll(sep, "/");
 }
 
 /** Keeps both ends, since languages differ in which end of a stack trace is the innermost. */

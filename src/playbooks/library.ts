@@ -49,7 +49,10 @@ function filesOf(root: string): Map<string, string | null> {
     .sort()
     .flatMap((file) => {
       const name = /^([^.].*)\.ya?ml$/i.exec(file)?.[1];
-      return name ? [[name, `${PROJECT_FOLDER}/${file}`] as const] : [];
+      const path = `${PROJECT_FOLDER}/${file}`;
+      // The shell makes the file before `playbook show NAME > NAME.yaml` can fill it.
+      const isEmpty = ifExists(() => statSync(join(root, path)).size) === 0;
+      return name && !(isEmpty && BUILT_IN.includes(name)) ? [[name, path] as const] : [];
     });
   return new Map<string, string | null>([...BUILT_IN.map((name) => [name, null] as const), ...own]);
 }

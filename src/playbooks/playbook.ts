@@ -63,6 +63,8 @@ const todo = z.strictObject({
   after: texts,
   check: optionalText,
   must_fail: flag,
+  must_change: flag,
+  protects: texts,
   scope: texts,
   action: optionalText,
   repeats: flag,
@@ -89,6 +91,7 @@ export const definition = z.strictObject({
   goal_name: optionalText,
   objective: text,
   branch: flag,
+  pushes: flag,
   agents: flag,
   web_tools: flag,
   document: optionalText,
@@ -123,6 +126,11 @@ export interface Playbook extends Definition {
   readonly file: string | null;
   readonly source: string;
   lineOf(path: Path): number;
+}
+
+/** The names in a reaction such as "gate:build, ship". */
+export function todosNamedBy(reaction: string): string[] {
+  return /^(?:gate|resume):(.*)/.exec(reaction)?.[1]?.match(/[^\s,]+/g) ?? [];
 }
 
 export function mistakeIn(

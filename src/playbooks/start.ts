@@ -9,6 +9,7 @@ import { count } from "../kernel/text";
 import type { LocalHost } from "../runner/local-host";
 import { type BranchFrom, commitWithBranch } from "../runner/own-branch";
 import { addFromPlaybook, type Order } from "./add";
+import { requireCommitted, requirePushed } from "./base";
 import { type Preview, previewOf } from "./preview";
 
 export interface Request extends Order {
@@ -23,10 +24,23 @@ function branchFrom({ from, playbook }: Request): BranchFrom | undefined {
   return from ?? (playbook.branch ? "head" : undefined);
 }
 
+async function checkedStart(
+  host: LocalHost,
+  request: Request,
+  from: BranchFrom,
+): Promise<BranchStart> {
+  const checkout = await host.trees.open(CHECKOUT);
+  const start = await startOfBranch(checkout, from);
+  if (request.playbook.pushes)
+    await requirePushed(checkout, start.commit, host.store.context().machine.branch());
+  if (start.leavesChangesOut) await requireCommitted(checkout, request);
+  return start;
+}
+
 /** Decides exactly what `startPlaybook` would, and commits none of it. */
 export async function previewPlaybook(host: LocalHost, request: Request): Promise<Preview> {
   const from = branchFrom(request);
-  const start = from ? await startOfBranch(await host.trees.open(CHECKOUT), from) : null;
+  const start = from ? await checkedStart(host, request, from) : null;
   const { draft, result } = decide(host.store.context(), request.actor, (each) =>
     addFromPlaybook(each, request, start),
   );
@@ -40,11 +54,11 @@ export async function startPlaybook(
 ): Promise<PlaybookReceipt> {
   const { actor } = request;
   const from = branchFrom(request);
-  let leavesChangesOut = false;
-  const add = (draft: Draft, start: BranchStart | null = null): string => {
-    leavesChangesOut = start?.leavesChangesOut ?? false;
-    return addFromPlaybook(draft, request, start);
-  };
+  const leavesChangesOut = from
+    ? (await checkedStart(host, request, from)).leavesChangesOut
+    : false;
+  const add = (draft: Draft, start: BranchStart | null = null): string =>
+    addFromPlaybook(draft, request, start);
   const goalId = from
     ? (await commitWithBranch(host, add, { actor, from, signal })).goal_id
     : await host.store.commit(actor, add);

@@ -1,7 +1,7 @@
 import { listSome, oneLine } from "../kernel/text";
 import { BATCH_PLACEHOLDERS } from "./batches";
 import { KIND_RULES } from "./kinds";
-import { mistakeIn, type Playbook, type Question } from "./playbook";
+import { mistakeIn, type Playbook, type Question, todosNamedBy } from "./playbook";
 import { placeholdersIn, solePlaceholder, unquotablePlaceholder } from "./template";
 import type { Path } from "./yaml";
 
@@ -24,7 +24,13 @@ interface Mistake {
   readonly text: string;
 }
 
-function* badNames({ questions, needs_one_of, todos, gates }: Playbook): Generator<Mistake> {
+function* badNames({
+  questions,
+  needs_one_of,
+  todos,
+  gates,
+  monitors,
+}: Playbook): Generator<Mistake> {
   for (const [key, items] of [
     ["questions", questions],
     ["todos", todos],
@@ -55,6 +61,10 @@ function* badNames({ questions, needs_one_of, todos, gates }: Playbook): Generat
   }
   for (const [index, { blocks }] of gates.entries())
     yield* unknown(["gates", index, "blocks"], blocks, todos, "todo");
+  for (const [index, { reactions }] of monitors.entries()) {
+    const fixed = reactions.filter((reaction) => placeholdersIn(reaction).length === 0);
+    yield* unknown(["monitors", index, "reactions"], fixed.flatMap(todosNamedBy), todos, "todo");
+  }
 }
 
 function* badTemplates(playbook: Playbook): Generator<Mistake> {
@@ -104,7 +114,7 @@ function* templatesIn(value: unknown, path: Path): Generator<readonly [Path, str
     yield* templatesIn(inner, [...path, Array.isArray(value) ? Number(key) : key]);
 }
 
-function* badSettings({ branch, metric, questions }: Playbook): Generator<Mistake> {
+function* badSettings({ branch, metric, pushes, questions }: Playbook): Generator<Mistake> {
   for (const [index, { kind, choices, default: suggestion }] of questions.entries()) {
     // Even a preview would read that file or ask that host, which only the owner may name.
     if ((kind === "attachment" || kind === "issue") && (suggestion ?? choices[0]) !== undefined)
@@ -113,5 +123,7 @@ function* badSettings({ branch, metric, questions }: Playbook): Generator<Mistak
         text: `A question of the kind ${kind} has no default or choices.`,
       };
   }
+  if (pushes && !branch)
+    yield { path: ["pushes"], text: 'A playbook that pushes needs "branch: true".' };
   if (metric && !branch) yield { path: ["metric"], text: 'A metric needs "branch: true".' };
 }

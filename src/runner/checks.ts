@@ -11,7 +11,7 @@ import {
 } from "../kernel/rules/judging";
 import { finishLeftovers, startLeftovers } from "../kernel/rules/leftovers";
 import { finishMerge, type MergeResult, startMerge } from "../kernel/rules/merges";
-import { isExperiment } from "../kernel/rules/metric";
+import { isExperiment, recordSetAside, unfinishedTries } from "../kernel/rules/metric";
 import { NOT_RUN } from "../kernel/rules/monitors";
 import {
   finishAcceptance,
@@ -30,6 +30,8 @@ interface Place {
   readonly goalId: string;
   readonly workingTree: WorkingTree;
   readonly todoId?: string;
+  /** The gate whose action runs. */
+  readonly gateId?: string;
 }
 
 export async function runCheck(host: Host, todoId: string, signal: AbortSignal): Promise<void> {
@@ -66,7 +68,7 @@ export async function runAcceptance(
   const expectsFailure = run.closedTodos === null;
   const label = expectsFailure ? "Acceptance at the start" : "Acceptance";
   const verdicts: CommandVerdict[] = [];
-  for (const command of (await prepare(host, place, signal)) ? run.commands : []) {
+  for (const command of (await prepareWithoutTries(host, place, signal)) ? run.commands : []) {
     const about = { ...place, expectsFailure, standard: standardOfAcceptance(goal, command) };
     const verdict = await judge(host, label, command, about, signal);
     if (verdict) verdicts.push(verdict);
@@ -87,7 +89,7 @@ export async function commitLeftovers(
   const workingTree = homeOf(goal);
   // What acceptance itself wrote last time is no work.
   const isWork =
-    (await prepare(host, { goalId, workingTree }, signal)) &&
+    (await prepareWithoutTries(host, { goalId, workingTree }, signal)) &&
     (await trees.checkpoint(workingTree)) !== goal.acceptance?.tree;
   const message = "Keep what no finished todo committed";
   const tip = isWork
@@ -127,7 +129,7 @@ export async function runAction(
   const place = { goalId, workingTree: action.workingTree };
   const ready = await prepare(host, place, signal);
   const verdict = ready
-    ? await judge(host, `Running ${gateId}`, action.command, place, signal)
+    ? await judge(host, `Running ${gateId}`, action.command, { ...place, gateId }, signal)
     : null;
   await host.store.commit(LOOPX, (draft) => finishAction(draft, gate, verdict));
   const { state } = host.store.context();
@@ -147,6 +149,23 @@ export async function prepare(
   return (
     (await orPause(host, goalId, host.trees.prepare(goalId, workingTree, signal), signal)) !== null
   );
+}
+
+/** Also sets another todo's unfinished experiment aside, or it would be kept without being measured. */
+export async function prepareWithoutTries(
+  host: Host,
+  place: Place,
+  signal: AbortSignal,
+): Promise<boolean> {
+  if (!(await prepare(host, place, signal))) return false;
+  const { state } = host.store.context();
+  for (const todo of unfinishedTries(state, getGoal(state, place.goalId), place.workingTree)) {
+    if (todo.id === place.todoId) continue;
+    if ((await orPause(host, todo.goalId, host.trees.discard(todo), signal)) === null) return false;
+    await host.store.commit(LOOPX, (draft) => recordSetAside(draft, todo));
+    host.say("plain", `The unfinished experiment of ${todo.id} is set aside.`);
+  }
+  return true;
 }
 
 async function orPause<T>(
@@ -178,11 +197,16 @@ async function judge(
 ): Promise<CommandVerdict | null> {
   if (signal.aborted) return null;
   host.say("step", `${label}: ${oneLine(command)}`);
-  const { goalId, todoId = "", workingTree, standard = SUCCEEDS } = about;
+  const { goalId, todoId = "", gateId = "", workingTree, standard = SUCCEEDS } = about;
   const { state } = host.store.context();
   const limitMs = getGoal(state, goalId).limits.checkMs;
   const scope = state.todos.get(todoId)?.scope.join("\n") ?? "";
-  const env = { LOOPX_GOAL_ID: goalId, LOOPX_TODO_ID: todoId, LOOPX_TODO_SCOPE: scope };
+  const env = {
+    LOOPX_GOAL_ID: goalId,
+    LOOPX_TODO_ID: todoId,
+    LOOPX_TODO_SCOPE: scope,
+    LOOPX_GATE_ID: gateId,
+  };
   const seen = await host.runCommand(command, {
     workingTree,
     limitMs,

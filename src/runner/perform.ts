@@ -1,9 +1,10 @@
 import type { Rule } from "../kernel/decide";
-import type { Actor } from "../kernel/model";
+import type { Actor, Turn } from "../kernel/model";
 import type { Operation, Receipt } from "../kernel/operations/operation";
 import { reviewingChanges, type SeenChanges } from "../kernel/rules/changes";
 import { hasLostTurn } from "../kernel/rules/recovery";
-import { isSelfDriven, turnsOf } from "../kernel/state";
+import { getGoal, isSelfDriven, todoIdOf, turnsOf } from "../kernel/state";
+import { prepareWithoutTries } from "./checks";
 import type { Host } from "./host";
 import { catchUp } from "./probes";
 
@@ -23,10 +24,11 @@ export async function perform<Result extends Receipt>(
 
 /** A self-driven turn has no runner, so each of its calls takes the checkpoints that one would. */
 async function performSelfDriven<Result>(
-  { store, trees }: Host,
+  host: Host,
   actor: Actor,
   rule: Rule<Result>,
 ): Promise<Result> {
+  const { store, trees } = host;
   const looks = new Map<string, SeenChanges | null>();
   for (const turn of turnsOf(store.context().state, actor))
     looks.set(turn.id, await trees.changesIn(turn));
@@ -34,6 +36,17 @@ async function performSelfDriven<Result>(
     result: reviewingChanges(rule, looks)(draft),
     begun: draft.ownTurns().filter(({ startedSeq }) => startedSeq === draft.state.seq),
   }));
-  for (const turn of begun) await trees.beginTurn(turn);
+  for (const turn of begun) {
+    await makeRoomFor(host, turn);
+    await trees.beginTurn(turn);
+  }
   return result;
+}
+
+async function makeRoomFor(host: Host, turn: Turn): Promise<void> {
+  const { state } = host.store.context();
+  const todo = state.todos.get(todoIdOf(turn) ?? "");
+  // An agent that completes without a claim has its own work there already.
+  if (!todo || todo.completion || todo.toMerge || !getGoal(state, turn.goalId).metric) return;
+  await prepareWithoutTries(host, { ...turn, todoId: todo.id }, new AbortController().signal);
 }

@@ -1,9 +1,10 @@
 import type { Draft } from "../kernel/draft";
 import { isoTime } from "../kernel/duration";
 import type { Actor, Goal, State } from "../kernel/model";
+import { numberIn } from "../kernel/number";
 import type { SeenChanges } from "../kernel/rules/changes";
 import { outdateAcceptance } from "../kernel/rules/effects";
-import { numberIn, observe } from "../kernel/rules/monitors";
+import { observe } from "../kernel/rules/monitors";
 import { type DueProbe, dueProbes } from "../kernel/rules/probes";
 import { isGone, recover } from "../kernel/rules/recovery";
 import { recordPoll } from "../kernel/rules/schedule";

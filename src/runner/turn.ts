@@ -12,7 +12,7 @@ import { refusalToRun } from "../kernel/views/decision";
 import { packetFor } from "../kernel/views/packet";
 import { dollars } from "../kernel/views/quota";
 import { type TurnView, turnView } from "../kernel/views/turn";
-import { prepare, runCheck } from "./checks";
+import { prepare, prepareWithoutTries, runCheck } from "./checks";
 import { type Choice, chooseTurn, type Wish } from "./choice";
 import { type Agent, type AgentJob, HANGUP, type Host } from "./host";
 import { onlyLooks } from "./permission";
@@ -133,7 +133,11 @@ function stoppedEarly(): Refusal {
 
 async function work(host: Host, agent: Agent, job: AgentJob): Promise<TurnReport> {
   const { turn, signal } = job;
-  if (!(await prepare(host, turn, signal))) {
+  const todoId = todoIdOf(turn);
+  const ready = todoId
+    ? prepareWithoutTries(host, { ...turn, todoId }, signal)
+    : prepare(host, turn, signal);
+  if (!(await ready)) {
     return {
       ending: signal.aborted ? "stopped" : "unprepared",
       detail: "Its worktree was not made, so no agent started.",
@@ -152,7 +156,6 @@ async function work(host: Host, agent: Agent, job: AgentJob): Promise<TurnReport
   if (!seen && turn.workingTree !== CHECKOUT) {
     return { ...report, ending: "error", detail: "Its worktree vanished while it ran." };
   }
-  const todoId = todoIdOf(turn);
   if (todoId !== null && !signal.aborted) await runCheck(host, todoId, signal);
   if (!signal.aborted) return { ...report, changes };
   return signal.reason === HANGUP

@@ -6,7 +6,7 @@ import { removeAbandonedCopies, replaceFile } from "./files";
 import { hashOf } from "./line";
 
 /** Raise this whenever `State` changes shape: older snapshots are then ignored and rebuilt. */
-const LAYOUT = "loopx-snapshot-28";
+const LAYOUT = "loopx-snapshot-29";
 
 /** A cursor, with the digest of the journal's bytes that its state was made from. */
 export interface Snapshot extends Cursor {

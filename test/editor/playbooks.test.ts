@@ -29,10 +29,8 @@ test("New Goal asks a playbook's questions and previews it, and the board plots 
   await bench.type("fast");
   await bench.page.getByText("This must be a plain number").first().waitFor();
   await bench.type("4000");
-  await expect
-    .poll(() => bench.page.locator(".quick-input-box input").inputValue())
-    .toBe("bench.js");
-  await bench.type("bench.js");
+  await bench.page.getByText("besides the scripts that it runs").first().waitFor();
+  await bench.type("package.json");
   await expect.poll(editorText).toContain("This prints 4000 or lower");
   await bench.screenshot("playbooks-2-preview");
   expect(project.read(".loopx/journal.jsonl")).toBeNull();

@@ -70,6 +70,7 @@ export async function useGitHub(headOf: (branch: string) => string | null) {
     if (state.outages > 0 && state.outages--) return [502, { message: "Server Error" }];
     const route = `${request.method} ${url.pathname.replace("/repos/acme/shop", "").replace(/[0-9a-f]{40}/, "SHA")}`;
     const routes: Record<string, () => Reply | Promise<Reply>> = {
+      "GET ": () => [200, { default_branch: "main" }],
       "GET /issues/7": () => [
         200,
         { ...state.issue, number: 7, state: "open", html_url: `${REPOSITORY_URL}/issues/7` },

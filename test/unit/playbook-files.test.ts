@@ -3,8 +3,9 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { batchesOf } from "../../src/playbooks/batches";
-import { filesRunBy } from "../../src/playbooks/command-files";
+import { matcherOf } from "../../src/kernel/rules/protection";
+import { batchesOf, valuesOfBatch } from "../../src/playbooks/batches";
+import { filesRunBy, inputsOf } from "../../src/playbooks/command-files";
 import { playbookFrom } from "../../src/playbooks/library";
 import type { Playbook } from "../../src/playbooks/playbook";
 import { asArgument, fillCommand } from "../../src/playbooks/template";
@@ -39,6 +40,7 @@ test.each([
     6,
     "has no default",
   ],
+  ["monitors:\n  - name: M\n    reactions: gate:nope", 8, 'No todo is named "nope"'],
   ["constraints: Mind ${{ y }}", 6, '"y" is no answer. Here there are: x.'],
   ["constraints: Mind {{ x }}", 6, "with the dollar sign"],
   ["constraints: Mind ${{ x }", 6, "not closed"],
@@ -112,4 +114,27 @@ test("a batch ends at 48 KB, and a larger file is one of its own", () => {
   const sizes = { a: 20, b: 20, c: 20, d: 90, e: 1 };
   for (const [name, size] of Object.entries(sizes)) write(name, "x".repeat(size * 1024));
   expect(batchesOf(root, Object.keys(sizes))).toEqual([["a", "b"], ["c"], ["d"], ["e"]]);
+});
+
+test.each([
+  ["node app.js s.txt", ["s.txt"]],
+  ["make && ./unbuilt s.txt > out.txt", ["s.txt"]],
+  ["./app < s.txt", ["s.txt"]],
+  ["./app app.js", ["app.js"]],
+])("the inputs of %s are %j", (command, inputs) => {
+  const { root, write } = useProject({ git: "none" });
+  for (const file of ["app", "app.js", "s.txt", "out.txt"]) write(file, "");
+  expect(inputsOf(root, command)).toEqual(inputs);
+});
+
+test("a batch may rename a file whose name looks like a glob, and git reads its scope alike", () => {
+  const { write, git } = useProject();
+  const stems = ["!a", "src/(shop)/page", "src/[[...all]]/page", "src/[id]/page", "src/{a,b}+(c)"];
+  const batch = new Map(valuesOfBatch([stems.map((stem) => `${stem}.js`)], 0));
+  const scope = [batch.get("batch.scope") ?? []].flat();
+  const renamed = stems.map((stem) => `${stem}.ts`);
+  const files = [...renamed, "src/i/page.ts", "src/shop/page.ts"];
+  for (const file of files) write(file, "");
+  expect(files.filter(matcherOf(scope))).toEqual(renamed);
+  expect(git("ls-files", "--others", "--", ...scope).split("\n")).toEqual(renamed);
 });

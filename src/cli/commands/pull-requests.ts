@@ -1,6 +1,6 @@
 import type { Proposal } from "../../github/pull-request";
-import { PROBE_AGENT_ID } from "../../kernel/names";
 import { Refusal } from "../../kernel/refusal";
+import { isActionRunning } from "../../kernel/rules/action-todos";
 import { resolveGoal } from "../../kernel/state";
 import { type Call, replyOf } from "../call";
 import { type ArgumentSpec, type CommandSpec, EXIT } from "../spec";
@@ -89,9 +89,12 @@ async function proposalOf(call: Call): Promise<Proposal> {
   return { ...place, reference, branch, repository: await Repository.open(root, process.env) };
 }
 
-/** An approved action runs as a probe, which is the one agent that may. */
-function refuseAgent({ actor }: Call, command: string): void {
-  if (actor.kind !== "agent" || actor.id === PROBE_AGENT_ID) return;
+/** Of all that runs as an agent, only an approved action may. */
+function refuseAgent(call: Call, command: string): void {
+  const { state } = call.context();
+  const { id } = resolveGoal(state, call.actor, call.goalId);
+  if (call.actor.kind !== "agent" || isActionRunning(state, id, process.env.LOOPX_GATE_ID ?? ""))
+    return;
   const next = `Ask with \`loopx gate open "why" --action "loopx pr ${command} ISSUE"\`.`;
   throw new Refusal("owner_only", `Only the owner may ${command} a pull request.`, next);
 }

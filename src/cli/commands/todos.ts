@@ -28,6 +28,11 @@ export const todoCommands: CommandSpec[] = [
       "--scope <glob>": SCOPE,
       "--blocks <todo>": { help: "a todo that must wait for this one", type: "ids" },
       "--must-fail": { help: "it is done when its check fails, which reproduces a bug" },
+      "--must-change <on|off>": {
+        help: "an agent has to change a file; on with --must-fail",
+        type: "on-off",
+      },
+      "--protects <glob>": { help: "with --must-fail: protected once it is done", type: "list" },
       "--action <command>": { help: "no agent's work: LoopX runs this once you approve" },
       "--repeats": { help: "the action is owed again whenever the goal's branch has moved" },
     },

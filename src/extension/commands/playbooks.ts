@@ -73,7 +73,16 @@ export async function followPlaybook(
   );
   let request: Request = { root, playbook, answers, settings: {}, actor: OWNER };
   for (;;) {
-    const preview = await playbooks.previewPlaybook(host, request);
+    const preview = await playbooks.previewPlaybook(host, request).catch(Refusal.from);
+    if (preview instanceof Refusal) {
+      if (preview.code !== "not_committed" || playbook.pushes) throw preview;
+      const choice = {
+        value: "uncommitted",
+        label: "Start with your uncommitted changes",
+      } as const;
+      request = { ...request, from: await pick(playbook.title, [choice], preview.message) };
+      continue;
+    }
     const { goal, todos } = preview;
     const detail = `${count(todos.length, "todo")}, ${count(goal.monitors.length, "monitor")}`;
     const change = await previews.choose(playbook.title, playbooks.previewLines(preview), [

@@ -15,6 +15,9 @@ export interface Machine {
   folderOf(workingTree: WorkingTree): string;
 }
 
+/** What stands for the branch of a checkout that is on none. No branch can have this name. */
+export const DETACHED = "a detached HEAD";
+
 export interface Allowance {
   readonly command: string;
   /** "once" is no command's allowance, but the proof that an action was approved on this machine. */

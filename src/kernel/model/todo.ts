@@ -14,6 +14,10 @@ export interface TodoFields {
   readonly scope: readonly string[];
   /** It is done when its check fails, as one that reproduces a bug does. */
   readonly mustFail?: boolean;
+  /** Whether an agent has to change a file to finish it. By default, one that must fail has to. */
+  readonly mustChange?: boolean;
+  /** What becomes protected once its check has failed as it must. */
+  readonly protects?: readonly string[];
   /** A command that LoopX runs on the owner's approval, in place of a turn. */
   readonly action?: string;
   /** Whether the action is owed again whenever the goal's branch has moved. */
@@ -43,6 +47,10 @@ export interface Todo extends TodoFields {
   readonly worktree?: WorkingTree;
   /** The files there in which LoopX has marked a conflict. */
   readonly conflicts?: readonly string[];
+  /** How many files its turns have changed, added up. Absent until git has seen one of them. */
+  readonly changeCount?: number;
+  /** Of one that must fail: those files. */
+  readonly changedFiles?: readonly string[];
   readonly lastAttempt?: Attempt;
   readonly turnsWithoutProgress?: number;
   readonly notes?: readonly Note[];

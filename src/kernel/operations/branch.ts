@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import type { Draft } from "../draft";
-import { CHECKOUT, type Context, type Goal, type GoalBranch } from "../model";
+import { CHECKOUT, type Context, DETACHED, type Goal, type GoalBranch } from "../model";
 import { Refusal } from "../refusal";
 import { openMergeGate } from "../rules/actions";
 import { outdateAcceptance } from "../rules/effects";
@@ -31,7 +31,7 @@ export function giveBranch(draft: Draft, goal: Goal, { commit, taken }: BranchSt
     known.some((each) => each === name || each.startsWith(`${name}-T`));
   let name = stem;
   for (let suffix = 2; isTaken(name); suffix += 1) name = `${stem}-${suffix}`;
-  const base = draft.machine.branch() ?? "HEAD";
+  const base = draft.machine.branch() ?? DETACHED;
   const branch = { name, base, start: commit, tip: commit, decided: commit };
   draft.emit({ type: "branch_set", goalId: goal.id, branch });
   outdateAcceptance(draft, goal.id);
@@ -41,7 +41,11 @@ export function giveBranch(draft: Draft, goal: Goal, { commit, taken }: BranchSt
 function refuseIfUnderWay({ state }: Context, goal: Goal): void {
   if (goal.branch) {
     const message = `Goal ${goal.id} is on ${goal.branch.name} already.`;
-    throw new Refusal("has_branch", message, "Nothing needs doing.");
+    throw new Refusal(
+      "has_branch",
+      message,
+      "A branch starts only once. To start from other files, add the goal again.",
+    );
   }
   const held = changeGateOn(state, CHECKOUT);
   const pending =

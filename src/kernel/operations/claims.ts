@@ -177,7 +177,7 @@ export const completeTodo = operation({
       const then = todo.check === null ? "closes it" : "runs its check";
       return { ...receipt, message: `Recorded. End your turn now; LoopX then ${then}.` };
     }
-    if (todo.check !== null || getGoal(draft.state, todo.goalId).branch) {
+    if (todo.check !== null || todo.mustChange || getGoal(draft.state, todo.goalId).branch) {
       return {
         ...receipt,
         checks_now: true,

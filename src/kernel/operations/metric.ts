@@ -29,7 +29,7 @@ export const setMetric = operation({
         "An experiment that gains nothing is reverted, which must not touch your checkout.";
       throw new Refusal("no_branch", message, "Run `loopx goal branch` first.");
     }
-    const { baseline = null, best = null, ...earlier } = goal.metric ?? {};
+    const { baseline = null, best = null, previous: _, ...earlier } = goal.metric ?? {};
     const defined = validate(definition, { ...earlier, ...given(changes) });
     const { command } = defined;
     const isSame = command === goal.metric?.command;

@@ -3,8 +3,10 @@ import type { Draft } from "../draft";
 import { formatDuration, SECOND_MS } from "../duration";
 import { DEFAULT_MONITOR_LIFE_MS, DEFAULT_POLL_TIMEOUT_MS, MIN_AGENT_PROMPT_MS } from "../limits";
 import type { Goal, MonitorDefinition, Reaction, Trigger } from "../model";
+import { parseNumber } from "../number";
+import { recordReplan } from "../rules/effects";
 import { nextOccurrence } from "../rules/schedule";
-import { getMonitor, inGoal } from "../state";
+import { getMonitor, inGoal, isOnlyWatched } from "../state";
 import * as field from "./fields";
 import { refuseIfDone } from "./goals";
 import { goalFor, invalid, operation, requireOwner, unclosedTodo } from "./operation";
@@ -12,8 +14,9 @@ import { beginPlanning, requireAgentMayChange } from "./planning";
 
 function parseTrigger(text: string): Trigger | null {
   if (text === "changed" || text === "fails" || text === "new") return { kind: text };
-  const [, kind, threshold] = /^(above|below):\s*(-?\d*\.?\d+)%?$/.exec(text) ?? [];
-  return kind === "above" || kind === "below" ? { kind, threshold: Number(threshold) } : null;
+  const [, kind, number = ""] = /^(above|below):(.*)$/.exec(text) ?? [];
+  const threshold = parseNumber(number);
+  return (kind === "above" || kind === "below") && threshold !== null ? { kind, threshold } : null;
 }
 
 function parseReaction(text: string): Reaction | null {
@@ -57,6 +60,13 @@ export const addMonitor = operation({
     beginPlanning(draft, goal.id);
     draft.allowIfOwner(monitor.command);
     draft.emit({ type: "monitor_added", monitor });
+    // No turn can answer a rejected sign-off here, and a further watch is the new plan.
+    if (
+      draft.actor.kind === "owner" &&
+      goal.replanCauses.length > 0 &&
+      isOnlyWatched(draft.state, goal)
+    )
+      recordReplan(draft, goal.id, `The owner added ${monitor.id}.`);
     for (const reaction of reactions) {
       if (reaction.kind !== "resume") continue;
       requireAgentMayChange(draft, unclosedTodo(draft, goal.id, reaction.todoId));

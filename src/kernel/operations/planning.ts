@@ -42,16 +42,17 @@ export function beginPlanning(draft: Draft, goalId: string): void {
 export function addTodoTo(
   draft: Draft,
   goal: Goal,
-  input: NewTodo & Pick<TodoFields, "mustFail" | "action" | "repeats">,
+  input: NewTodo & Pick<TodoFields, "mustFail" | "mustChange" | "protects" | "action" | "repeats">,
 ): string {
   refuseIfFull(draft.state, goal);
+  const { mustFail, mustChange, protects, action, repeats } = input;
   const fields: TodoFields = {
     text: input.text,
     priority: input.priority ?? "P2",
     after: knownTodos(draft.state, goal, input.after ?? []),
     check: input.check ?? null,
     scope: input.scope ?? [],
-    ...given({ mustFail: input.mustFail, action: input.action, repeats: input.repeats }),
+    ...given({ mustFail, mustChange, protects, action, repeats }),
   };
   const todoId = draft.nextId("T");
   draft.emit({ type: "todo_added", todoId, goalId: goal.id, addedBy: draft.actorName, fields });
@@ -144,6 +145,10 @@ export function replaceTodo(
       check: input.check ?? (verifies ? (todo.check ?? undefined) : undefined),
       scope: input.scope ?? [...todo.scope],
       mustFail: verifies && (input.check ?? todo.check) === todo.check ? todo.mustFail : undefined,
+      ...(index === replacements.length - 1 && {
+        mustChange: todo.mustChange,
+        protects: todo.protects,
+      }),
     };
     successors.push(addTodoTo(draft, getGoal(state, todo.goalId), fields));
   }

@@ -26,6 +26,8 @@ const addInput = z.strictObject({
   ...newTodoFields,
   blocks: field.list(field.id),
   must_fail: field.flag,
+  must_change: field.flag,
+  protects: field.list(field.glob),
   action: z.optional(field.command),
   repeats: field.flag,
 });
@@ -33,12 +35,12 @@ const addInput = z.strictObject({
 export const addTodo = operation({
   input: addInput,
   rule(draft, input) {
-    const { blocks = [], must_fail: mustFail } = input;
+    const { blocks = [], must_fail: mustFail, must_change: mustChange } = input;
     const goal = goalFor(draft, input.goal_id, input.after?.[0] ?? blocks[0]);
     refuseMismatch(draft, goal, input);
     beginPlanning(draft, goal.id);
     draft.allowIfOwner(input.check);
-    const todoId = addTodoTo(draft, goal, { ...input, mustFail });
+    const todoId = addTodoTo(draft, goal, { ...input, mustFail, mustChange });
     makeWait(draft, blocks, todoId);
     const waits = input.check !== undefined && !draft.machine.isAllowed(input.check);
     const message = [
@@ -51,8 +53,9 @@ export const addTodo = operation({
 });
 
 function refuseMismatch({ actor }: Draft, goal: Goal, input: z.output<typeof addInput>): void {
-  const { check, must_fail, action, repeats } = input;
+  const { check, must_fail, protects, action, repeats } = input;
   if (must_fail && check === undefined) throw invalid("A todo that must fail needs a check.");
+  if (protects && !must_fail) throw invalid("Only a todo that must fail protects files.");
   if (action !== undefined) requireOwner(actor, "add a todo that is an action");
   if (action !== undefined && check !== undefined)
     throw invalid("An action is done when it passes, so it has no check.");

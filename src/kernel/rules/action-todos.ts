@@ -23,6 +23,10 @@ export function offerActions(draft: Draft, goal: Goal): void {
       goalId: goal.id,
       kind: "action",
       question: `${id}: ${oneLine(todo.text, 300)}`,
+      details:
+        goal.branch && goal.branch.tip === goal.branch.start
+          ? ["Nothing has changed on the goal's branch."]
+          : [],
       blocks: [id],
       action: { command: action, workingTree: homeOf(goal) },
       diff: goal.branch && { before: goal.branch.start, after: goal.branch.tip },
@@ -67,6 +71,11 @@ export function isDelivered({ todos }: State, goal: Goal): boolean {
   return ofGoal(todos, goal.id).some(
     (todo) => todo.repeats && todo.status === "done" && !isOwedAgain(goal, todo),
   );
+}
+
+/** Whether the owner has approved this gate of the goal, and its action is running now. */
+export function isActionRunning(state: State, goalId: string, gateId: string): boolean {
+  return state.actions.get(gateId)?.gate.goalId === goalId && state.probes.has(gateId);
 }
 
 function isGateOf({ id, action }: Todo, gate: Gate): boolean {

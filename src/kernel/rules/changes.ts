@@ -13,6 +13,7 @@ import { getGoal, getTodo, isClosed, todoIdOf } from "../state";
 import { count, listSome } from "../text";
 import { openGate } from "./effects";
 import { type Breach, breachesOf } from "./protection";
+import { refuteIfUnchanged } from "./reproduction";
 
 /** What git saw of a turn. */
 export interface SeenChanges {
@@ -47,6 +48,7 @@ export function reviewChanges(draft: Draft, turn: Turn, seen: SeenChanges | null
     const { worktree } = getTodo(draft.state, todoId);
     if (!worktree) draft.emit({ type: "todo_worktree_set", todoId, worktree: workingTree });
   }
+  if (todoId && pathsOf(seen).length === 0) refuteIfUnchanged(draft, turn, todoId);
   // A runner may die between this commit and the one that settles its turn.
   if ([...draft.state.gates.values()].some(({ change }) => change?.turnId === turnId)) return;
   const subject = { goalId, blocks: todoId ? [todoId] : [] };

@@ -1,12 +1,13 @@
 import type { Draft } from "../draft";
 import type { Gate, Goal, Streaks, Todo, Turn } from "../model";
 import { getGoal, getTodo, isClosed, liveMonitors, ofGoal, todoIdOf, turnOn } from "../state";
-import { count, oneLine } from "../text";
+import { count, listSome, oneLine } from "../text";
 import { offerActions } from "./action-todos";
 import { offerMerge, reviewCutOffActions } from "./actions";
 import { openGate, outdateAcceptance } from "./effects";
 import { continueExperiments } from "./metric";
 import { acceptanceCommands, hasRunOut } from "./probes";
+import { blindSpotsOf } from "./schedule";
 import { closeIfUnchecked, settleTurn } from "./settle";
 import { isReminder } from "./should-run";
 import { dependenciesOf, gateOn, gateOnGoal } from "./standing";
@@ -211,7 +212,7 @@ function finishGoal(draft: Draft, goal: Goal): void {
   const ready = runOut && passes && !undecided && ofGoal(state.turns, goal.id).length === 0;
   const toSignOff = [
     ...goal.criteria.filter(({ command }) => command === null).map(({ text }) => text),
-    ...(runOut ? droppedChecks(draft, goal) : []),
+    ...(runOut ? [...droppedChecks(draft, goal), ...untouchedScopes(draft, goal)] : []),
   ];
   const needsSignoff = toSignOff.length > 0 || goal.criteria.length === 0;
   const asks = ready && needsSignoff && liveMonitors(state, goal.id).length === 0;
@@ -220,12 +221,29 @@ function finishGoal(draft: Draft, goal: Goal): void {
   if (signoff && !current) draft.emit({ type: "gate_withdrawn", gateId: signoff.id });
   if (goal.status !== "active" || current) return;
   if (asks) {
-    const watched = ofGoal(state.todos, goal.id).length === 0;
-    const question = `${watched ? "The watch is over" : "Every todo is closed"}. Is "${oneLine(goal.objective, 120)}" done?`;
+    const question = `${describeEnd(draft, goal)}. Is "${oneLine(goal.objective, 120)}" done?`;
     openGate(draft, { goalId: goal.id, kind: "signoff", question, details: toSignOff });
   } else if (ready && !needsSignoff) {
     markDone(draft, goal);
   }
+}
+
+function describeEnd(draft: Draft, goal: Goal): string {
+  if (ofGoal(draft.state.todos, goal.id).length > 0) return "Every todo is closed";
+  const missed = ofGoal(draft.state.monitors, goal.id).flatMap((each) => blindSpotsOf(draft, each));
+  return `The watch is over${missed.length > 0 ? `, but ${listSome(missed)}` : ""}`;
+}
+
+/** A check that passed before the work began cannot tell a needless change from a skipped one. */
+function untouchedScopes({ state }: Draft, goal: Goal): string[] {
+  const ids = ofGoal(state.todos, goal.id)
+    .filter(
+      ({ status, scope, changeCount }) =>
+        status === "done" && scope.length > 0 && changeCount === 0,
+    )
+    .map(({ id }) => id);
+  if (!goal.branch || ids.length === 0) return [];
+  return [`No file needed changing for ${listSome(ids, 30)}, whose turns changed none.`];
 }
 
 /** Only the owner may remove their check. An agent may retire its todo, and the owner is then asked. */

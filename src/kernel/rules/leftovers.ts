@@ -2,6 +2,7 @@ import type { Draft } from "../draft";
 import type { Runner } from "../model";
 import { getGoal, ofGoal } from "../state";
 import { moveBranch, startProbe } from "./effects";
+import { measureAgain } from "./metric";
 import { hasRunOut } from "./probes";
 import { homeOf, isFree } from "./working-trees";
 
@@ -22,6 +23,7 @@ export function startLeftovers(draft: Draft, goalId: string, runner: Runner): bo
 export function finishLeftovers(draft: Draft, goalId: string, tip: string | null): void {
   draft.emit({ type: "probe_ended", subject: subjectOf(goalId) });
   if (tip === null) return;
+  if (tip !== getGoal(draft.state, goalId).branch?.tip) measureAgain(draft, goalId);
   moveBranch(draft, goalId, tip);
   const home = homeOf(getGoal(draft.state, goalId));
   for (const { id: todoId, worktree } of ofGoal(draft.state.todos, goalId)) {

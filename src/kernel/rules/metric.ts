@@ -1,6 +1,6 @@
 import type { Draft } from "../draft";
 import { MAX_NOTES } from "../limits";
-import type { CommandVerdict, Goal, Metric, Todo } from "../model";
+import type { CommandVerdict, Goal, Metric, State, Todo, WorkingTree } from "../model";
 import { writeNote } from "../operations/notes";
 import { getGoal, isClosed, ofGoal } from "../state";
 import { clipStart, oneLine } from "../text";
@@ -24,11 +24,44 @@ export function reaches({ better, target }: Metric, value: number): boolean {
   return better === "lower" ? value <= target : value >= target;
 }
 
-/** After the goal's branch has moved by anything but an experiment. */
+/** Before the goal's branch is moved by anything but an experiment. */
 export function measureAgain(draft: Draft, goalId: string): void {
-  const { metric } = getGoal(draft.state, goalId);
-  if (!metric || metric.best === null) return;
-  draft.emit({ type: "goal_edited", goalId, changes: { metric: { ...metric, best: null } } });
+  const { metric, branch } = getGoal(draft.state, goalId);
+  if (!metric || metric.best === null || !branch) return;
+  const previous = { best: metric.best, tip: branch.tip };
+  draft.emit({
+    type: "goal_edited",
+    goalId,
+    changes: { metric: { ...metric, best: null, previous } },
+  });
+}
+
+/** Experiments whose unmeasured changes lie in a working tree. */
+export function unfinishedTries(state: State, goal: Goal, workingTree: WorkingTree): Todo[] {
+  if (!goal.metric) return [];
+  return ofGoal(state.todos, goal.id).filter(
+    (todo) =>
+      todo.worktree === workingTree &&
+      isExperiment(goal, todo) &&
+      !todo.completion &&
+      !todo.toMerge,
+  );
+}
+
+/** Its next turn would otherwise look for its changes in the files. */
+export function recordSetAside(draft: Draft, { id: todoId, lastAttempt }: Todo): void {
+  draft.emit({ type: "todo_worktree_set", todoId, worktree: null });
+  if (!lastAttempt) return;
+  const detail =
+    "Its unmeasured changes were set aside for other work. `git reflog refs/loopx/discarded` has them.";
+  draft.emit({ type: "todo_attempted", todoId, attempt: { ...lastAttempt, detail } });
+}
+
+function alertIfWorse(draft: Draft, goalId: string, metric: Metric, value: number): void {
+  const { previous } = metric;
+  if (!previous || !improves({ ...metric, best: value }, previous.best)) return;
+  const text = `Work that was no experiment has taken the metric from ${previous.best} to ${value}. The better number is at commit ${previous.tip.slice(0, 12)}.`;
+  raiseAlert(draft, goalId, "worktree", text);
 }
 
 /** Acceptance measures the goal's branch as it is, which is the number to beat from then on. */
@@ -39,10 +72,11 @@ export function recordBaseline(
 ): void {
   const { metric, status } = getGoal(draft.state, goalId);
   const result = results.find(({ command }) => command === metric?.command);
-  if (!result) return;
+  if (!metric || !result) return;
   if (result.value !== undefined) {
+    alertIfWorse(draft, goalId, metric, result.value);
     draft.emit({ type: "metric_measured", goalId, value: result.value, kept: true });
-  } else if (metric?.best === null && status === "active") {
+  } else if (metric.best === null && status === "active") {
     // No experiment could be judged, so none is paid for.
     draft.emit({ type: "goal_status_set", goalId, status: "paused" });
     const problem = `There is no baseline, so the goal is paused. \`${oneLine(result.command)}\`: ${result.remark}.`;

@@ -1,6 +1,7 @@
 import type { Draft } from "../draft";
 import { KEPT_EVIDENCE, LATE_BASELINE_MS } from "../limits";
 import type { Evidence, Monitor, Reaction } from "../model";
+import { numberIn } from "../number";
 import { getGoal, getMonitor, getTodo, isClosed, ofGoal } from "../state";
 import { count, oneLine } from "../text";
 import { addEvidence, openGate, outdateAcceptance, oweReplan, raiseAlert } from "./effects";
@@ -106,13 +107,6 @@ function read(monitor: Monitor, seen: Observation, now: number): Reading {
   }
   const fires = when.kind === "above" ? value > when.threshold : value < when.threshold;
   return { reading: String(fires), fires, summary: `${value} is ${when.kind} ${when.threshold}.` };
-}
-
-/** The plain number, such as 2.5 or 40%, that is the whole last line of a command's output. */
-export function numberIn(output: string): number | null {
-  const last = output.trim().split("\n").at(-1)?.trim() ?? "";
-  const number = /^([-+]?\d*\.?\d+(?:e[-+]?\d+)?)\s*%?$/i.exec(last)?.[1];
-  return number === undefined ? null : Number(number);
 }
 
 function titleOf({ id, name }: Monitor): string {

@@ -1,7 +1,7 @@
 import { formatDuration } from "../duration";
 import { mayOverlap } from "../globs";
 import type { Context, Goal, Todo } from "../model";
-import { ofGoal, turnOn } from "../state";
+import { isOnlyWatched, ofGoal, turnOn } from "../state";
 import { count } from "../text";
 import { throttleOf } from "./quota";
 import { askAbout, type Verdict, wait } from "./verdict";
@@ -16,11 +16,14 @@ export function throttled(context: Context, goal: Goal): Verdict | undefined {
   const unit = ceiling === "usd" ? "dollars" : ceiling;
   const quota = `${goal.quota[ceiling]} ${goal.quota[ceiling] === 1 ? unit.slice(0, -1) : unit}`;
   const end = endsAt === null ? "" : ` It frees up in ${formatDuration(endsAt - context.now)}.`;
+  const action = isOnlyWatched(context.state, goal)
+    ? "To watch longer, add a monitor: `loopx monitor add NAME --command CMD --every 5m --when above:N --for 48h`. `loopx monitor list` has the last one."
+    : `The owner can raise it: \`loopx quota set --${ceiling} N\`.`;
   return {
     decision: "throttled",
     code: `quota_${ceiling}`,
     reason: `The quota of ${quota} in ${count(goal.quota.windowHours, "hour")} is used up.${end}`,
-    action: `The owner can raise it: \`loopx quota set --${ceiling} N\`.`,
+    action,
     wakeAt: endsAt,
   };
 }

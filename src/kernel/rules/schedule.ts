@@ -1,6 +1,6 @@
 import { Cron } from "croner";
-import { HOUR_MS } from "../duration";
-import type { Monitor, PollRecord } from "../model";
+import { formatDuration, HOUR_MS } from "../duration";
+import type { Context, Monitor, PollRecord } from "../model";
 
 const POLLS_BEFORE_SLOWING = 3;
 const MAX_SLOWDOWN = 4;
@@ -40,6 +40,23 @@ export function recordPoll(monitor: Monitor, previous: PollRecord | null, poll: 
     gaps: [...(previous?.gaps ?? []), ...gap].slice(-KEPT_GAPS),
     samples: withSample(previous?.samples, poll),
   };
+}
+
+/** What an ended watch did not see, as clauses. Its silence says nothing about those times. */
+export function blindSpotsOf({ machine, now }: Context, monitor: Monitor): string[] {
+  const { id, command, schedule, expiresAt, broken } = monitor;
+  if (command === null) return [];
+  const polls = machine.polls(id);
+  if (!polls?.lastSuccessAt) return [`${id} never ${polls ? "had a good poll" : "polled"}`];
+  const end = Math.min(now, expiresAt);
+  const stoppedEarly = end >= (nextOccurrence(schedule, polls.nextAt) ?? Infinity);
+  const gaps = [...polls.gaps, ...(stoppedEarly ? [{ from: polls.nextAt, to: end }] : [])];
+  const missedMs = gaps.reduce((total, { from, to }) => total + to - from, 0);
+  const bound = polls.gaps.length === KEPT_GAPS ? "at least " : "";
+  return [
+    ...(gaps.length > 0 ? [`${id} did not poll for ${bound}${formatDuration(missedMs)}`] : []),
+    ...(broken === null ? [] : [`${id} was broken at the end`]),
+  ];
 }
 
 /** When full, every second one of the older half goes, so the plot still reaches back to the start. */

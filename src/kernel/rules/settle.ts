@@ -5,8 +5,8 @@ import { type Outcome, PROGRESS, type Todo, type Turn, type TurnResult } from ".
 import { getGoal, getMonitor, getTodo, getTurn, isClosed, todoIdOf } from "../state";
 import { listSome, oneLine } from "../text";
 import { acceptTodo, addEvidence, outdateAcceptance, raiseAlert, recordReplan } from "./effects";
-import { protectReproduction } from "./judging";
 import { isExperiment } from "./metric";
+import { protectReproduction } from "./reproduction";
 import { nextOccurrence } from "./schedule";
 import { isOnHold, workingTreeOf } from "./working-trees";
 

@@ -10,6 +10,7 @@ import {
   isAcceptanceDue,
   isCheckDue,
 } from "./probes";
+import { pauseIfNotReproduced } from "./reproduction";
 import { homeOf, isFree, workingTreeOf } from "./working-trees";
 
 /** Takes a todo's pending check, unless another process has it. Gives the command to run. */
@@ -97,6 +98,7 @@ export function finishAcceptance(
   const label = final ? "Acceptance" : "At the start, acceptance";
   for (const result of results) addEvidence(draft, { goalId, tree, ...evidenceOf(label, result) });
   recordBaseline(draft, goalId, results);
+  if (goal.acceptance === null) pauseIfNotReproduced(draft, goalId, results);
 
   const passed = results.filter((result) => result.passed).length;
   const todoCount = goal.acceptance?.todoCount ?? 0;

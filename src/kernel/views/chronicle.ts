@@ -1,6 +1,6 @@
 import type { Commit, Event } from "../events";
 import type { Handoff, State } from "../model";
-import { numberIn } from "../rules/monitors";
+import { numberIn } from "../number";
 import { getMonitor, getTodo, getTurn, todoIdOf } from "../state";
 import { History } from "./history";
 

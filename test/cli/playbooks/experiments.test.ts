@@ -66,3 +66,58 @@ test("a metric that prints no number spends no turn, and can be mended", async (
     ...{ command: "node bench.js", better: "lower", target: 400, baseline: 5100, best: 5100 },
   });
 });
+
+const COUNTED = {
+  "bench.js": 'console.log(require("./lib.js"));\n',
+  "lib.js": "module.exports = 100;\n",
+};
+const TRY = (value: number): string => `echo "module.exports = ${value};" > lib.js`;
+
+test("an unfinished try is committed neither with another todo nor as leftovers", async () => {
+  const job = useJob(COUNTED);
+  await job.add("experiments", { ...ANSWERS, target: "50ms" });
+  await job.ok("allow", "test -f prof.sh");
+  await job.ok("quota", "set", "--turns", "4");
+  await job.fly(`case $LOOPX_TURN_ID in
+    R1) ${TRY(90)}; finish Ninety;;
+    R2) ${TRY(300)}; loopx todo add "Build a profiler" --check "test -f prof.sh" --blocks T2;;
+    R3) touch prof.sh; finish Built;;
+    R4) ${TRY(400)};;
+    esac`);
+  expect(job.packetOf("R4")).toContain("set aside");
+  await job.ok("todo", "cancel", "T2");
+  await job.ok("tick");
+  expect(await job.goal()).toMatchObject({ metric: { best: 90, target: 50 }, alerts: [] });
+  expect(job.git("show", "loopx/experiments:lib.js")).toContain("90");
+  expect(job.git("show", "refs/loopx/discarded:lib.js")).toContain("400");
+});
+
+test("other work that makes the number worse raises an alert", async () => {
+  const job = useJob(COUNTED);
+  await job.add("experiments", { ...ANSWERS, target: "50" });
+  await job.ok("todo", "add", "Tidy up");
+  await job.ok("quota", "set", "--turns", "1");
+  await job.fly(`${TRY(300)}; finish Tidied`);
+  const best = job.git("rev-parse", "--short=12", "main");
+  expect((await job.goal()).alerts).toMatchObject([
+    { text: expect.stringMatching(`from 100 to 300. .* ${best}`) },
+  ]);
+});
+
+test("what is protected adds to the metric's scripts, and has to be there", async () => {
+  const job = useJob({ ...COUNTED, ".gitignore": "data\n", "test.js": "" });
+  job.write("data/big/a.csv", "");
+  const preview = (answers: object, ...flags: string[]) =>
+    job.add("experiments", { ...ANSWERS, ...answers }, "--dry-run", ...flags);
+  expect((await preview({ protect: "./test.js，data/**/*.csv" })).goal.protect).toEqual([
+    ...["bench.js", "./test.js", "data/**/*.csv"],
+  ]);
+  expect((await preview({ protect: "test.js, bnech.js" })).error).toContain('matches "bnech.js"');
+  job.write("new.js", "");
+  const metric = "node new.js";
+  expect(await job.add("experiments", { ...ANSWERS, metric })).toMatchObject({
+    error: expect.stringContaining("lacks new.js"),
+    next: expect.stringContaining("--branch uncommitted"),
+  });
+  expect(await preview({ metric }, "--branch", "uncommitted")).toMatchObject({ ok: true });
+});

@@ -17,6 +17,7 @@ async function useClone() {
   base.git("clone", "--quiet", "--bare", ".", bare);
   base.git("remote", "add", "origin", "git@example.invalid:acme/shop.git");
   base.git("config", `url.${bare}.insteadOf`, "git@example.invalid:acme/shop.git");
+  base.git("fetch", "--quiet", "origin");
   // Never fetched. It is how `gh` finds the repository of a bare number.
   base.git("remote", "add", "upstream", `${REPOSITORY_URL}.git`);
   const remote = (...args: string[]): string => base.git("--git-dir", bare, ...args);
@@ -127,10 +128,15 @@ test("fixes an issue, and sees its pull request through checks, a review and a c
 
 test("reads every page, tells a lost login from a problem, and takes in another's push", async () => {
   const { job, github, remote, withEnv, poll } = await useClone();
+  job.git("switch", "--quiet", "--detach");
   await job.add("fix-issue", { issue: `${ISSUE}#issuecomment-1` });
   await job.ok("todo", "cancel", "T1");
   await job.ok("todo", "cancel", "T2");
+  expect(await job.gates()).toMatchObject([
+    { details: [expect.stringContaining("Nothing has changed")] },
+  ]);
   await job.ok("gate", "approve");
+  expect(github.pull?.base).toBe("main");
   const many = (make: (id: number) => object): object[] =>
     Array.from({ length: 120 }, (_, n) => make(n + 10));
   github.checkRuns = [
@@ -202,13 +208,13 @@ test("reads every page, tells a lost login from a problem, and takes in another'
     state: "closed",
     exit: 1,
   });
-  expect(await job.json("pr", "open", "7", "--agent-id", "codex")).toMatchObject({
+  expect(await job.json("pr", "open", "7", "--agent-id", "probe")).toMatchObject({
     error_code: "owner_only",
   });
 });
 
 test("says what is wrong with the issue, or with the pull request's base", async () => {
-  const { job } = await useClone();
+  const { job, remote } = await useClone();
   const said = async (issue: string): Promise<string> =>
     (await job.loopx("goal", "add", "--playbook", "fix-issue", ...answerFlags({ issue }))).stderr;
   expect(await said("99")).toContain("Not Found (HTTP 404)");
@@ -216,8 +222,18 @@ test("says what is wrong with the issue, or with the pull request's base", async
   expect(await said("7; touch pwned")).toContain("must be an issue's number or URL");
   expect(job.read(".loopx/journal.jsonl")).toBeNull();
 
-  job.git("switch", "--quiet", "--create", "unpushed");
+  job.git("switch", "--quiet", "--create", "wip");
+  expect(await said("7")).toContain("You are on wip, which is on no remote");
+  job.git("push", "--quiet", "origin", "wip");
+  job.write("wip.txt", "");
+  expect((await job.add("fix-issue", { issue: "7" }, "--branch", "uncommitted")).error_code).toBe(
+    "not_pushed",
+  );
+  commitAll(job);
+  expect(await said("7")).toContain("You are on wip");
+  job.git("push", "--quiet", "origin", "wip");
   await job.add("fix-issue", { issue: "7" });
+  remote("branch", "--delete", "--force", "wip");
   for (const todo of ["T1", "T2"]) await job.ok("todo", "cancel", todo);
   expect(await job.json("gate", "approve")).toMatchObject({
     error_code: "action_failed",

@@ -23,7 +23,7 @@ test("fixes a real crash, and keeps a test that failed before the fix", async ()
   const said = await job.fly(`case $LOOPX_TODO_ID in
     T1) finish "It crashes";;
     T2) loopx note "size.js:2 follows cycles"; finish "Found it";;
-    T3) if says "it passes, but has to fail"; then
+    T3) if says "none was changed"; then
           echo '${CYCLE} require("./size.js")(node);' >> test.js
         fi; finish "Added a test";;
     T4) echo 'module.exports = function size(node, seen = new Set()) {
@@ -56,6 +56,54 @@ test("a core dump alone is enough, and a fix that takes the test out again waits
     `case $LOOPX_TODO_ID in T2) echo false > test.sh;; T3) echo true > test.sh;; esac; finish Done`,
   );
   expect(await job.gates()).toMatchObject([{ kind: "change", blocks: ["T3"] }]);
+});
+
+test.each(["echo x > s.txt", "echo true > test.sh"])(
+  "a crash is not fixed by `%s`",
+  async (cheat) => {
+    const job = useJob({ "app.sh": 'grep x "$1"\n', "s.txt": "", "test.sh": "sh test/*.sh\n" });
+    await job.add("fix-crash", { command: "sh app.sh s.txt", check: "sh test.sh" });
+    for (const todo of ["T1", "T2"]) await job.ok("todo", "cancel", todo);
+    await job.ok("todo", "update", "T3", "--no-after");
+    await job.fly(`case $LOOPX_TURN_ID in
+    R1) mkdir test; echo false > test/crash.sh; echo "# A look" >> app.sh;;
+    R2) finish Tested;;
+    R3) ${cheat}; finish Fixed;;
+    esac`);
+    expect(await job.goal()).toMatchObject({
+      protect: ["s.txt", "test.sh", "test/crash.sh"],
+      gates: [{ kind: "change", blocks: ["T4"] }],
+    });
+  },
+);
+
+test.each([
+  ["true", "it passes"],
+  ["./missing", "it could not be run"],
+])("a crash that `%s` does not show spends no turn", async (command, why) => {
+  const job = useJob({});
+  await job.add("fix-crash", { command, check: "true" });
+  await job.fly("finish Done");
+  expect(await job.goal()).toMatchObject({
+    status: "paused",
+    alerts: [{ text: expect.stringContaining(why) }],
+    quota: { spent_turns: 0 },
+  });
+});
+
+test("a migration that changed nothing is the owner's to sign off", async () => {
+  const job = useJob({ "a.js": "" });
+  await job.add("migrate", { files: "*.js", change: "Port", check: "true" });
+  await job.fly("finish Done");
+  expect(await job.goal()).toMatchObject({
+    status: "active",
+    gates: [{ kind: "signoff", details: [expect.stringContaining("T1")] }],
+  });
+  job.write("b.js", "");
+  job.git("add", "b.js");
+  const again = (files: string) => job.add("migrate", { files, change: "Port", check: "true" });
+  expect((await again("*.js")).error).toContain("lacks b.js");
+  expect((await again("*.js, lbi/*.js")).error).toContain('matches "lbi/*.js"');
 });
 
 test("migrates many files in batches that run at the same time", async () => {

@@ -74,6 +74,7 @@ test("a wrong or missing answer names its cause, and adds nothing", async () => 
     ["watch-deploy", { ...watch, evry: "1m" }, 'has no question "evry"'],
     ["fix-crash", { check: "true" }, "At least one of these"],
     ["fix-crash", { check: "true", trace: "core" }, 'There is no file "core"'],
+    ["fix-crash", { check: "true", trace: "logs/my crash.log" }, "There is no file"],
     ["migrate", { files: "*.rs", change: "Port", check: "true" }, "No file that git tracks"],
     ["research", { question: "Why?", output: "../out.md" }, "inside the project"],
     ["late", {}, "late.yaml, line 4: The priority must be"],
@@ -84,4 +85,36 @@ test("a wrong or missing answer names its cause, and adds nothing", async () => 
     error_code: "owner_only",
   });
   expect(job.read(".loopx/journal.jsonl")).toBeNull();
+});
+
+const CHAIN = `title: Chain
+objective: Chain
+questions:
+  - { name: extra, ask: What else?, optional: true }
+  - { name: check, ask: Which tests?, kind: command, default: make suggested }
+todos:
+  - { name: a, text: A }
+  - { name: b, text: "B \${{ extra }}", after: a }
+  - { name: c, text: C, after: b, check: "\${{ check }}" }
+monitors:
+  - { name: M, prompt: Look, every: 2h, reactions: ["gate:b", "gate:a, b, c"] }
+`;
+
+test("a todo that is left out passes its place on, and a suggestion is never the owner's command", async () => {
+  const job = useJob({ ".loopx-playbooks/chain.yaml": CHAIN });
+  expect(await job.add("chain", { check: "make suggested" }, "--dry-run")).toMatchObject({
+    todos: [{ text: "A" }, { text: "C", after: ["T1"] }],
+    goal: { monitors: [{ reactions: ["gate:T1,T2"] }], gates: [{ commands: ["make suggested"] }] },
+  });
+});
+
+test("answers are taken as people write them, and a built-in can be copied over its own name", async () => {
+  const job = useJob({ ".loopx-playbooks/fix-crash.yaml": "" });
+  expect((await job.loopx("playbook", "show", "fix-crash")).stdout).toContain("title: Fix a crash");
+  const watch = { command: "true", threshold: "0.0000001", duration: "48 hours", every: "90 min" };
+  expect((await job.add("watch-deploy", watch, "--dry-run")).goal.monitors).toMatchObject([
+    { when: "above:1e-7", schedule: "every 1h 30m" },
+  ]);
+  const research = { question: "Why?", output: job.path("docs/why.md") };
+  expect((await job.add("research", research, "--dry-run")).goal.scope).toEqual(["docs/why.md"]);
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { HOUR_MS } from "../../../src/kernel/duration";
 import { mayOverlap } from "../../../src/kernel/globs";
 import * as operations from "../../../src/kernel/operations";
 import { giveBranch } from "../../../src/kernel/operations/branch";
@@ -104,6 +105,38 @@ describe("a metric", () => {
     kernel.complete();
     kernel.loopx((draft) => finishMerge(draft, "T2", { kind: "merged", tip: "c2", verdict: null }));
     expect([kernel.goal.metric?.best, kernel.dueProbes]).toEqual([null, ["acceptance of g"]]);
+  });
+});
+
+describe("a watch with no agents", () => {
+  const watch = { name: "Deploy", every: "5m", command: "share", when: "above:2", for: "2h" };
+  function watching(): Kernel {
+    const kernel = Kernel.with();
+    kernel.owner(operations.setQuota, { slots: 0, turns: 0 });
+    kernel.owner(addMonitor, watch);
+    return kernel;
+  }
+  function questionAtEnd(kernel: Kernel): string | undefined {
+    kernel.pass(3 * HOUR_MS);
+    kernel.loopx(() => {});
+    return kernel.gates[0]?.question;
+  }
+
+  test("says at its sign-off what it did not see", () => {
+    expect(questionAtEnd(watching())).toContain("The watch is over, but M1 never polled.");
+    const kernel = watching();
+    kernel.poll("1");
+    expect(questionAtEnd(kernel)).toContain("but M1 did not poll for 1h 55m.");
+  });
+
+  test("goes on with a new monitor once that is rejected", () => {
+    const kernel = watching();
+    questionAtEnd(kernel);
+    kernel.owner(rejectGate);
+    expect(kernel.decision().action).toContain("To watch longer, add a monitor");
+    kernel.owner(addMonitor, watch);
+    expect(kernel.says()).toBe("wait watching");
+    expect(questionAtEnd(kernel)).toContain("The watch is over");
   });
 });
 

@@ -1,0 +1,63 @@
+import type { Draft } from "../draft";
+import { isCode } from "../globs";
+import type { CommandVerdict, Turn, TurnResult } from "../model";
+import { getGoal, getTodo, isClosed, ofGoal, todoIdOf } from "../state";
+import { clipStart, oneLine } from "../text";
+import { raiseAlert, refute } from "./effects";
+import { UNRUNNABLE } from "./judging";
+
+// A bug is shown by a todo whose check must fail. These rules keep that from proving nothing.
+
+/** A command that should fail as it is, and does not, is nothing that a turn could mend. */
+export function pauseIfNotReproduced(
+  draft: Draft,
+  goalId: string,
+  atStart: readonly CommandVerdict[],
+): void {
+  const expected = ofGoal(draft.state.todos, goalId)
+    .filter(
+      (todo) =>
+        todo.mustFail && todo.mustChange === false && todo.after.length === 0 && !isClosed(todo),
+    )
+    .map(({ check }) => check);
+  const result = atStart.find(
+    ({ command, passed, remark }) =>
+      expected.includes(command) && (passed || remark === UNRUNNABLE),
+  );
+  if (!result || getGoal(draft.state, goalId).status !== "active") return;
+  draft.emit({ type: "goal_status_set", goalId, status: "paused" });
+  const problem = `The bug does not show, so the goal is paused. \`${oneLine(result.command)}\`: ${result.remark ?? "it passes"}.`;
+  const next = "Make it fail and resume the goal, or add the goal again with another command.";
+  const said = clipStart(result.output, 600);
+  raiseAlert(draft, goalId, "worktree", [problem, said, next].filter(Boolean).join("\n"));
+}
+
+/** For a turn that changed nothing. A suite that is red already would fail without any new test. */
+export function refuteIfUnchanged(draft: Draft, turn: Turn, todoId: string): void {
+  const { completion, mustFail, mustChange = mustFail, changeCount } = getTodo(draft.state, todoId);
+  if (!completion || !mustChange || changeCount) return;
+  const detail =
+    "It has to change a file, and none was changed. If none needs to, retire it in a replan.";
+  refute(draft, todoId, completion.by, detail);
+  if (draft.state.turns.has(turn.id)) draft.mark(turn.id, "check_failed");
+}
+
+/** Protects what made a check fail, or the fix could make it pass by taking that out again. */
+export function protectReproduction(draft: Draft, turn: Turn, { outcome }: TurnResult): void {
+  const todo = draft.state.todos.get(todoIdOf(turn) ?? "");
+  // Its check may still wait to be allowed.
+  const isReported = outcome === "completed" || todo?.completion !== undefined;
+  if (!todo?.mustFail || todo.check === null || !isReported) return;
+  const globs = [...(todo.protects ?? []), ...withoutSource(todo.changedFiles ?? [])];
+  if (globs.length === 0) return;
+  const protect = [...new Set([...getGoal(draft.state, turn.goalId).protect, ...globs])];
+  draft.emit({ type: "goal_edited", goalId: turn.goalId, changes: { protect } });
+}
+
+/** The fix needs the source that a test's turn touched. If no name says test, any file may hold it. */
+function withoutSource(files: readonly string[]): readonly string[] {
+  const isTest = (path: string): boolean =>
+    /(?<![a-z])(test|spec(?![a-rt-z]))|Test|Spec/.test(path);
+  const hasTest = files.some((path) => isTest(path) && isCode(path));
+  return hasTest ? files.filter((path) => isTest(path) || !isCode(path)) : files;
+}
