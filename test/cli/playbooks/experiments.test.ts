@@ -92,6 +92,21 @@ test("an unfinished try is committed neither with another todo nor as leftovers"
   expect(job.git("show", "refs/loopx/discarded:lib.js")).toContain("400");
 });
 
+test("a self-driven agent's claim sets an unfinished try aside, and its todo may have to change a file", async () => {
+  const job = useJob(COUNTED);
+  await job.add("experiments", { ...ANSWERS, target: "50" });
+  await job.ok("run", "--command", TRY(300));
+  await job.ok("todo", "add", "Tidy up", "--must-change", "on");
+  await job.ok("todo", "claim", "T2", "--agent-id", "ada");
+  expect(job.git("show", "refs/loopx/discarded:lib.js")).toContain("300");
+  expect(
+    await job.json("todo", "complete", "T2", "--evidence", "Did", "--agent-id", "ada"),
+  ).toMatchObject({
+    error_code: "check_failed",
+    error: expect.stringContaining("none was changed"),
+  });
+});
+
 test("other work that makes the number worse raises an alert", async () => {
   const job = useJob(COUNTED);
   await job.add("experiments", { ...ANSWERS, target: "50" });
