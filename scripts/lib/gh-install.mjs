@@ -11,7 +11,7 @@ const installedMarker = join(prefix, ".installed");
 
 export const ghPath = join(prefix, "bin", "gh");
 
-export function isGhInstalled() {
+function isGhInstalled() {
   return existsSync(installedMarker);
 }
 

@@ -1,6 +1,6 @@
 import { MAX_PLAN_FILE_BYTES } from "../kernel/limits";
 import { Refusal } from "../kernel/refusal";
-import { readAtMost, textOf, withFile } from "../store/files";
+import { decodeText, readAtMost, withFile } from "../store/files";
 
 const EXAMPLE = '{"add": [{"text": "…", "check": "npm test"}]}';
 
@@ -16,7 +16,7 @@ export function readChanges(path: string): object {
       `is over ${MAX_PLAN_FILE_BYTES / 2 ** 20} MiB.`,
       "Split it into several replans.",
     );
-  const text = textOf(bytes, name);
+  const text = decodeText(bytes, name);
   let changes: unknown;
   try {
     changes = JSON.parse(text);

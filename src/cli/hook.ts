@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { parseJson } from "../harness/json";
 import { Refusal } from "../kernel/refusal";
 import { jsonLine } from "../kernel/views/json";
 import { answerHook, hookEvent } from "../own-agent/hook";
+import { parseJson } from "../process/json";
 import { localHost } from "../runner/local-host";
 import type { Call } from "./call";
 import { interruption } from "./signals";

@@ -1,4 +1,4 @@
-import type { Environment } from "../harness/harness";
+import type { Environment } from "../process/environment";
 import type { Workspace } from "../store/workspace";
 import { type Finding, warning } from "./finding";
 import { checkFolder } from "./folder-checks";

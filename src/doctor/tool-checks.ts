@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { harnesses } from "../harness";
-import type { Environment } from "../harness/harness";
 import { ask } from "../harness/program";
 import type { HarnessName } from "../kernel/names";
 import { count, oneLine } from "../kernel/text";
+import type { Environment } from "../process/environment";
 import { type FoundHarness, findHarnesses } from "../runner/discovery";
 import { isOwnFile, OWN_NAMES } from "../store/ignore-file";
 import { type Finding, fine, repairable, warning } from "./finding";

@@ -1,12 +1,13 @@
 import * as vscode from "vscode";
 import { harnesses } from "../harness";
-import type { Environment, PermissionLevel } from "../harness/harness";
+import type { PermissionLevel } from "../harness/harness";
 import { HARNESS_NAMES, type HarnessName, impliedHarnesses } from "../kernel/names";
 import { editGoal } from "../kernel/operations";
 import * as field from "../kernel/operations/fields";
 import { Refusal } from "../kernel/refusal";
 import { childEnvironment } from "../machine/environment";
 import { type NamedAgent, namedAgents } from "../machine/named-agents";
+import type { Environment } from "../process/environment";
 import { type FoundHarness, findHarnesses } from "../runner/discovery";
 import type { ProjectGoal } from "./projects";
 import { ask, type Choice, pick } from "./prompts";

@@ -2,9 +2,9 @@ import { execFile } from "node:child_process";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, posix, resolve } from "node:path";
-import type { Environment } from "../harness/harness";
 import { Refusal } from "../kernel/refusal";
 import { oneLine } from "../kernel/text";
+import type { Environment } from "../process/environment";
 
 /** Nobody is there to answer a hook or a signing prompt, and the index that git reads may be a copy. */
 const UNATTENDED = [

@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import * as z from "zod/mini";
-import type { Environment } from "../harness/harness";
 import { Refusal } from "../kernel/refusal";
 import { oneLine } from "../kernel/text";
+import type { Environment } from "../process/environment";
 
 /** Where `gh` runs. It brings the login, so LoopX never sees a token. */
 export interface Gh {

@@ -1,7 +1,7 @@
+import { parseJson } from "../process/json";
 import { type Block, type ClaudeLine, claudeLine, type Usage } from "./claude-lines";
 import { denied, failure, remedies, shortPath, step } from "./events";
 import type { FailureCause, HarnessEvent, LaunchRequest } from "./harness";
-import { parseJson } from "./json";
 import { mcpDetail, refusalIn } from "./loopx-calls";
 
 /** Claude Code retries for minutes. These come after about 15 and 2 seconds of backing off. */

@@ -1,8 +1,10 @@
 import * as z from "zod/mini";
+import type { Environment } from "../process/environment";
+import { parseJson } from "../process/json";
+import { quoteForSh } from "../process/quote";
 import { ClaudeStream } from "./claude-stream";
-import { type GitGuard, installGitGuard, quoteForSh } from "./git-guard";
-import type { CommandLine, Environment, Harness, Launch, LaunchRequest } from "./harness";
-import { parseJson } from "./json";
+import { type GitGuard, installGitGuard } from "./git-guard";
+import type { CommandLine, Harness, Launch, LaunchRequest } from "./harness";
 import { ask, commandLine, writeScratch } from "./program";
 
 export const claude: Harness = {

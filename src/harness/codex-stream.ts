@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
+import { parseJson } from "../process/json";
 import { codexFailure } from "./codex-failure";
 import { CodexTranscript, codexTokens } from "./codex-transcript";
 import { denied, failure, remedies, shortPath, step } from "./events";
 import type { HarnessEvent, LaunchRequest } from "./harness";
-import { parseJson } from "./json";
 import { mcpDetail, refusalIn } from "./loopx-calls";
 
 /** Codex waits for the network forever. Its third notice comes after about 15 seconds. */

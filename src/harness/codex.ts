@@ -2,19 +2,13 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import * as z from "zod/mini";
+import { type Environment, pathVariable } from "../process/environment";
+import { parseJson } from "../process/json";
 import { isLoggedIn } from "./codex-login";
 import { CodexStream } from "./codex-stream";
 import { type GitGuard, installGitGuard } from "./git-guard";
-import type {
-  CommandLine,
-  Environment,
-  Harness,
-  Launch,
-  LaunchRequest,
-  PermissionLevel,
-} from "./harness";
-import { parseJson } from "./json";
-import { ask, commandLine, pathVariable } from "./program";
+import type { CommandLine, Harness, Launch, LaunchRequest, PermissionLevel } from "./harness";
+import { ask, commandLine } from "./program";
 import { inlineToml, type TomlValue } from "./toml";
 
 export const codex: Harness = {

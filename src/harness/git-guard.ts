@@ -1,9 +1,11 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import which from "which";
+import { pathVariable } from "../process/environment";
+import { quoteForSh } from "../process/quote";
 import { denied, remedies } from "./events";
 import type { HarnessEvent, LaunchRequest } from "./harness";
-import { ask, pathVariable } from "./program";
+import { ask } from "./program";
 import { tailLines } from "./tail";
 
 /**
@@ -40,10 +42,6 @@ export async function installGitGuard(request: LaunchRequest): Promise<GitGuard 
     logDir,
     denials: () => newCalls().map((call) => denied(call, remedies.standard)),
   };
-}
-
-export function quoteForSh(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 /** Plain sh, because builds call git often and starting Node would slow each call. */

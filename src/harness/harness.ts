@@ -1,4 +1,5 @@
 import type { Voice } from "../kernel/views/instructions";
+import type { Environment } from "../process/environment";
 
 /** What LoopX knows about one harness: a command line in, one event union out. */
 export interface Harness {
@@ -21,8 +22,6 @@ export interface CommandLine {
   readonly command: string;
   readonly args: readonly string[];
 }
-
-export type Environment = Readonly<Record<string, string | undefined>>;
 
 export type PermissionLevel = "read-only" | "standard" | "unrestricted";
 

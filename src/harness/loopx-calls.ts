@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import { parseJson } from "../process/json";
 import type { HarnessEvent } from "./harness";
-import { parseJson } from "./json";
 
 /** The arguments of LoopX's tools that tell a reader what a call is about. */
 const SUBJECTS = ["todo_id", "to", "question", "text", "reason", "name"];

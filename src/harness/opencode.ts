@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
+import { parseJson } from "../process/json";
 import { apiFailure } from "./api-failure";
 import { denied, remedies } from "./events";
 import type { Harness, HarnessEvent, Launch, LaunchRequest } from "./harness";
-import { parseJson } from "./json";
 import { refusalIn } from "./loopx-calls";
 import { plainLaunch } from "./plain-launch";
 import { toolStep } from "./tool-step";

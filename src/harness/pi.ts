@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
+import { parseJson } from "../process/json";
 import { apiFailure } from "./api-failure";
 import type { Harness, HarnessEvent, Launch, LaunchRequest } from "./harness";
-import { parseJson } from "./json";
 import { refusalIn } from "./loopx-calls";
 import { plainLaunch } from "./plain-launch";
 import { writeScratch } from "./program";

@@ -1,7 +1,8 @@
 import { delimiter } from "node:path";
+import { type Environment, pathVariable } from "../process/environment";
 import { installGitGuard } from "./git-guard";
-import type { Environment, Launch, LaunchRequest } from "./harness";
-import { commandLine, pathVariable } from "./program";
+import type { Launch, LaunchRequest } from "./harness";
+import { commandLine } from "./program";
 
 interface Plan extends Pick<Launch, "args" | "read" | "readLog">, Partial<Pick<Launch, "finish">> {
   /** Added to the request's. */

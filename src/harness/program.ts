@@ -1,7 +1,8 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import spawn from "cross-spawn";
-import type { CommandLine, Environment, LaunchRequest } from "./harness";
+import type { Environment } from "../process/environment";
+import type { CommandLine, LaunchRequest } from "./harness";
 
 const QUERY_TIMEOUT_MS = 20_000;
 
@@ -73,10 +74,4 @@ export async function ask(program: string, args: readonly string[], query: Query
     if (dialogue) child.stdin?.write(dialogue.input);
     else child.stdin?.end();
   });
-}
-
-/** Windows spells it `Path`, and a copy of the environment is no longer case-insensitive. */
-export function pathVariable(env: Environment): { readonly name: string; readonly value: string } {
-  const name = Object.keys(env).find((key) => key.toUpperCase() === "PATH") ?? "PATH";
-  return { name, value: env[name] ?? "" };
 }

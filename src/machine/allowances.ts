@@ -1,13 +1,12 @@
 import { mkdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import type { Allowance } from "../kernel/model";
 import { appendLine, ifExists } from "../store/files";
-import { hashOf } from "../store/line";
-import { stateFolder } from "./state-folder";
+import { inStateOf } from "./state-folder";
 
 /** Keyed by the workspace's path, so that a cloned or copied journal brings no permissions along. */
 function pathFor(root: string): string {
-  return join(stateFolder(), "workspaces", hashOf(root), "allowed-commands.jsonl");
+  return inStateOf(root, "allowed-commands.jsonl");
 }
 
 export function readAllowances(root: string): Allowance[] {

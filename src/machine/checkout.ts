@@ -2,8 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { CHECKOUT, DETACHED, type WorkingTree } from "../kernel/model";
 import { ifExists } from "../store/files";
-import { hashOf } from "../store/line";
-import { stateFolder } from "./state-folder";
+import { inStateOf } from "./state-folder";
 
 // Where things are, found by reading files: should-run starts no process.
 
@@ -31,7 +30,7 @@ export function branchAround(folder: string): string | null {
 
 /** Outside the project, so that the owner's searches, watchers and test runs never see them. */
 export function worktreesOf(root: string): string {
-  return join(stateFolder(), "workspaces", hashOf(root), WORKTREES);
+  return inStateOf(root, WORKTREES);
 }
 
 export function worktreeTop(root: string, branch: WorkingTree): string {

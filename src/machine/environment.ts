@@ -1,8 +1,7 @@
 import { spawn } from "node:child_process";
 import { delimiter } from "node:path";
 import which from "which";
-import type { Environment } from "../harness/harness";
-import { pathVariable } from "../harness/program";
+import { type Environment, pathVariable } from "../process/environment";
 import { HARNESS_VARIABLES } from "./actor";
 import { bundled } from "./bundle";
 import { stateFolder } from "./state-folder";

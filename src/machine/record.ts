@@ -1,10 +1,9 @@
 import { mkdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import type * as z from "zod/mini";
-import { parseJson } from "../harness/json";
+import { parseJson } from "../process/json";
 import { ifExists, replaceFile } from "../store/files";
-import { hashOf } from "../store/line";
-import { stateFolder } from "./state-folder";
+import { inStateOf } from "./state-folder";
 
 export interface MachineRecord<T> {
   /** Null if it is absent or unreadable. */
@@ -18,7 +17,7 @@ export function machineRecord<T>(
   name: string,
   schema: z.ZodMiniType<T>,
 ): MachineRecord<T> {
-  const path = join(stateFolder(), "workspaces", hashOf(root), `${name}.json`);
+  const path = inStateOf(root, `${name}.json`);
   return {
     read: () => parseJson(schema, ifExists(() => readFileSync(path, "utf8")) ?? ""),
     write(value) {

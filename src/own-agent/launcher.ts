@@ -1,8 +1,8 @@
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { quoteForSh } from "../harness/git-guard";
 import { bundled } from "../machine/bundle";
 import { stateFolder } from "../machine/state-folder";
+import { quoteForSh } from "../process/quote";
 import { ifExists, replaceFile } from "../store/files";
 
 // Each update moves the extension to a new folder. What LoopX installs therefore names this
@@ -12,7 +12,7 @@ import { ifExists, replaceFile } from "../store/files";
 const EXTENSION_PREFIX = "loopx.loopx-";
 const isWindows = process.platform === "win32";
 
-export function launcherPath(): string {
+function launcherPath(): string {
   return join(stateFolder(), "launcher", isWindows ? "loopx.cmd" : "loopx");
 }
 

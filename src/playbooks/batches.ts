@@ -4,8 +4,8 @@ import { literalGlob } from "../kernel/globs";
 import type { Value } from "./template";
 
 /** What an agent can read, change and check in one turn. A larger file is a batch of its own. */
-export const MAX_BATCH_FILES = 10;
-export const MAX_BATCH_BYTES = 48 * 1024;
+const MAX_BATCH_FILES = 10;
+const MAX_BATCH_BYTES = 48 * 1024;
 
 export const BATCH_PLACEHOLDERS = ["batch", "batch.scope", "batch.number", "batch.count"];
 

@@ -5,7 +5,7 @@ import { validate } from "../kernel/operations/operation";
 import { Refusal } from "../kernel/refusal";
 import { listSome, oneLine } from "../kernel/text";
 import { bundled } from "../machine/bundle";
-import { ifExists, textOf } from "../store/files";
+import { decodeText, ifExists } from "../store/files";
 import { definition, mistakeIn, type Playbook } from "./playbook";
 import { verify } from "./verify";
 import type { Yaml } from "./yaml";
@@ -67,7 +67,7 @@ function read(root: string, name: string, file: string | null): Playbook {
       `It must be a file of at most ${MAX_PLAYBOOK_BYTES / 1024} KB.`,
     );
   const parser: typeof import("./yaml") = createRequire(__filename)(bundled("yaml-parser.js"));
-  return playbookFrom(name, file, textOf(readFileSync(path), file ?? name), parser.parseYaml);
+  return playbookFrom(name, file, decodeText(readFileSync(path), file ?? name), parser.parseYaml);
 }
 
 export function playbookFrom(

@@ -1,5 +1,6 @@
 import { Refusal } from "../kernel/refusal";
 import { oneLine } from "../kernel/text";
+import { quoteForSh } from "../process/quote";
 
 export type Value = string | readonly string[];
 /** By placeholder, such as "issue" and "issue.title". One that was left unanswered has none. */
@@ -58,7 +59,7 @@ export function asArgument(value: string, name: string, platform: NodeJS.Platfor
   if (/^-(?!\.?\d)/.test(value))
     throw refuse("starts with a dash, so a command would take it for an option");
   if (/^[\w./:@+-]+$/.test(value)) return value;
-  if (platform !== "win32") return `'${value.replaceAll("'", "'\\''")}'`;
+  if (platform !== "win32") return quoteForSh(value);
   if (/["%!\r\n]|\\$/.test(value))
     throw refuse("has a character that cmd.exe cannot be given as data");
   return `"${value}"`;

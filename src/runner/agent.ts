@@ -1,6 +1,6 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { harnesses } from "../harness";
-import type { Environment, HarnessEvent, LaunchRequest } from "../harness/harness";
+import type { HarnessEvent, LaunchRequest } from "../harness/harness";
 import { formatDuration } from "../kernel/duration";
 import type { Goal } from "../kernel/model";
 import type { HarnessName } from "../kernel/names";
@@ -10,6 +10,7 @@ import { todoIdOf } from "../kernel/state";
 import { oneLine, visible } from "../kernel/text";
 import { onThisRuntime } from "../machine/bundle";
 import { folderOf } from "../machine/checkout";
+import type { Environment } from "../process/environment";
 import { runInThisTerminal } from "../process/foreground";
 import { type Exit, runGuarded } from "../process/guarded";
 import { readLines } from "../process/output";

@@ -2,9 +2,8 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import which from "which";
 import { harnesses } from "../harness";
-import type { Environment } from "../harness/harness";
-import { pathVariable } from "../harness/program";
 import { HARNESS_NAMES, type HarnessName } from "../kernel/names";
+import { type Environment, pathVariable } from "../process/environment";
 
 export type ByHarness = Partial<Record<HarnessName, string>>;
 

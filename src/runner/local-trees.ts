@@ -4,7 +4,6 @@ import { discardSince } from "../git/discard";
 import { catchUpWith, conflictsIn, mergeInto, recoverFromMerge, stillMarked } from "../git/merge";
 import { Repository } from "../git/repository";
 import { Worktree } from "../git/worktree";
-import type { Environment } from "../harness/harness";
 import {
   CHECKOUT,
   type CommandVerdict,
@@ -22,6 +21,7 @@ import { homeOf, workingTreeOf } from "../kernel/rules/working-trees";
 import { getGoal, LOOPX, ofGoal } from "../kernel/state";
 import { clipStart, listSome, oneLine } from "../kernel/text";
 import { pointerIn, worktreesOf, worktreeTop } from "../machine/checkout";
+import type { Environment } from "../process/environment";
 import { ProcessTree } from "../process/tree";
 import { replaceFile } from "../store/files";
 import type { Workspace } from "../store/workspace";

@@ -5,9 +5,8 @@ import { CHECKOUT } from "../kernel/model";
 import { Refusal } from "../kernel/refusal";
 import { oneLine, visible } from "../kernel/text";
 import type { News } from "../kernel/views/news";
-import { stateFolder } from "../machine/state-folder";
+import { inStateOf, stateFolder } from "../machine/state-folder";
 import { ifExists, replaceFile } from "../store/files";
-import { hashOf } from "../store/line";
 import type { Workspace } from "../store/workspace";
 import type { Host } from "./host";
 import { type FreshNews, NewsFeed } from "./news";
@@ -95,7 +94,7 @@ async function send(host: Host, command: string, news: Message): Promise<void> {
 
 /** Creating a file succeeds for one process only. A key starts with its time, so old ones can go. */
 function claim(root: string, key: string): boolean {
-  const folder = join(stateFolder(), "workspaces", hashOf(root), "notified");
+  const folder = inStateOf(root, "notified");
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (const name of readdirSync(folder)) {
     if (name !== key && Number.parseInt(name, 10) < Date.now() - REMEMBERED_MS)

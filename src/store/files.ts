@@ -86,7 +86,7 @@ export function framed(line: string): string {
 }
 
 /** For a file that a person wrote. A byte order mark is dropped. */
-export function textOf(bytes: Buffer, name: string): string {
+export function decodeText(bytes: Buffer, name: string): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {

@@ -9,9 +9,8 @@ import {
   writeSync,
 } from "node:fs";
 import { join } from "node:path";
-import { stateFolder } from "../machine/state-folder";
+import { inStateOf } from "../machine/state-folder";
 import { ifExists, readRange, timeForName, withFile } from "./files";
-import { hashOf } from "./line";
 
 const KEPT_EARLIER_BACKUPS = 5;
 /** Enough to hold a line's hash, which stands for every commit before it. */
@@ -26,7 +25,7 @@ export class RollingBackup {
   constructor(private readonly root: string) {}
 
   get folder(): string {
-    return join(stateFolder(), "workspaces", hashOf(this.root), "backups");
+    return inStateOf(this.root, "backups");
   }
 
   get path(): string {

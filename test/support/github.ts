@@ -6,7 +6,7 @@ import { onTestFinished } from "vitest";
 // GitHub's REST API for one repository, with the replies that docs.github.com/rest describes.
 
 /** `gh` speaks plain HTTP to this host alone, and reaches it through the proxy that it is given. */
-export const HOST = "github.localhost";
+const HOST = "github.localhost";
 export const REPOSITORY_URL = `http://${HOST}/acme/shop`;
 const TOKEN = "dummy";
 

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { nodeForPi } from "../../scripts/lib/harness-needs.mjs";
-import { quoteForSh } from "../../src/harness/git-guard";
+import { quoteForSh } from "../../src/process/quote";
 
 const fromHere = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import xterm from "@xterm/headless";
 import { expect, onTestFinished } from "vitest";
-import { quoteForSh } from "../../src/harness/git-guard";
+import { quoteForSh } from "../../src/process/quote";
 import { ProcessTree, withTag } from "../../src/process/tree";
 import type { Project } from "./project";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { bundled } from "../../machine/bundle";
-import { textOf } from "../../store/files";
+import { decodeText } from "../../store/files";
 import type { Plan } from "./plan";
 
 export function loadPlan(markdown: string): Plan {
@@ -10,5 +10,5 @@ export function loadPlan(markdown: string): Plan {
 }
 
 export function loadPlanFile(path: string): Plan {
-  return loadPlan(textOf(readFileSync(path), path));
+  return loadPlan(decodeText(readFileSync(path), path));
 }

@@ -38,7 +38,7 @@ export function openSelfDrivenTurn(
   return openTurn(draft, { goalId, subject, agentId, harness: null, runner: null, expiresAt });
 }
 
-export function openTurn(
+function openTurn(
   draft: Draft,
   fields: Omit<TurnStart, "id" | "workingTree">,
   parallel = false,

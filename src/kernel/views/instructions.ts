@@ -1,7 +1,7 @@
 import type { Goal, ReplanTrigger, Subject } from "../model";
 
 /** The id of an agent that was given a copied packet. Its shell shows no other sign of being one. */
-export const CHAT_AGENT = "chat";
+const CHAT_AGENT = "chat";
 
 /** How each kind of agent is told to write back, given the MCP tool and the command that do it. */
 const VOICES = {

@@ -1,0 +1,3 @@
+export function quoteForSh(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
