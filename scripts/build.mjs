@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { ensureBuildTools } from "./lib/dependencies.mjs";
@@ -22,7 +22,7 @@ const withoutDynamicImports = {
 };
 
 // Node takes milliseconds to load each of these, and most commands call none of them.
-const SLOW_BUILTINS = /^(node:)?(child_process|fs\/promises|timers\/promises|os)$/;
+const SLOW_BUILTINS = /^(node:)?(child_process|os|\w+\/promises|stream\/consumers)$/;
 const lazyBuiltins = {
   name: "lazy-builtins",
   setup({ onResolve, onLoad }) {
@@ -49,6 +49,18 @@ const oneEditorApi = {
     onLoad({ filter: /./, namespace: "api" }, () => ({ contents: 'export * from "vscode";' }));
   },
 };
+// esbuild leaves regular expressions unescaped, and one character past ASCII makes Node decode the
+// whole bundle slowly, into a string of twice the size.
+const asciiOnly = {
+  name: "ascii-only",
+  setup: ({ onEnd, initialOptions }) =>
+    onEnd(({ errors }) => {
+      if (errors.length > 0) return;
+      const path = inRoot(initialOptions.outfile);
+      const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+      writeFileSync(path, readFileSync(path, "utf8").replace(/[\u0080-\uffff]/g, escaped));
+    }),
+};
 // src/machine/code-cache.ts runs these as scripts, which have no import().
 const cached = { ...node, supported: { "dynamic-import": false } };
 
@@ -64,19 +76,19 @@ await Promise.all([
     ...cached,
     entryPoints: ["src/cli/all-commands.ts"],
     outfile: "dist/cli-all-commands.js",
-    plugins: [lazyBuiltins],
+    plugins: [lazyBuiltins, asciiOnly],
   }),
   build({
     ...cached,
     entryPoints: ["src/cli/only-should-run.ts"],
     outfile: "dist/cli-should-run.js",
-    plugins: [withoutDynamicImports, lazyBuiltins],
+    plugins: [withoutDynamicImports, lazyBuiltins, asciiOnly],
   }),
   build({
     ...cached,
     entryPoints: ["src/extension/main.ts"],
     outfile: "dist/extension-main.js",
-    plugins: [oneEditorApi],
+    plugins: [oneEditorApi, asciiOnly],
   }),
   build({
     ...node,
