@@ -25,7 +25,11 @@ export class Progress {
   /** Call before the ledger records the turn. */
   turnStarted({ goalId, subject, runner }: TurnStart, now: number): void {
     this.passOvers.delete(goalId);
-    if (!runner) return;
+    if (!runner) {
+      // A self-driven turn is work too, and so ends a run of looks.
+      this.looksInARow.delete(goalId);
+      return;
+    }
     for (const other of this.ledger.goals.values()) {
       if (other.id === goalId) continue;
       const counts = this.passOvers.get(other.id) ?? new Map<string, number>();
