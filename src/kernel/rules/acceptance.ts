@@ -2,7 +2,13 @@ import type { Draft } from "../draft";
 import type { CommandVerdict, Finding, Goal, Runner } from "../model";
 import { getGoal, ofGoal } from "../state";
 import { recordFinalDoubts } from "./doubts";
-import { acceptanceCommands, acceptanceSubject, hasRunOut, isAcceptanceDue } from "./due-probes";
+import {
+  acceptanceCommands,
+  acceptanceSubject,
+  hasRunOut,
+  isAcceptanceDue,
+  lacksRunAtStart,
+} from "./due-probes";
 import { addEvidence, evidenceOf, startProbe } from "./effects";
 import { type RepeatedCheck, reopenFailed, repeatedChecks } from "./final-checks";
 import { recordBaseline } from "./metric";
@@ -73,8 +79,8 @@ export function finishAcceptance(
   const mostPassed = bestSoFar(goal, commands);
   const covered = final ? (run.closedTodos ?? 0) : todoCount;
   const counts = { todoCount: covered, mostPassed: Math.max(mostPassed, passed) };
-  const passedAtStart =
-    goal.acceptance || final ? goal.acceptance?.passedAtStart : passing(results);
+  const isStart = !final && lacksRunAtStart(draft.state, goal);
+  const passedAtStart = isStart ? passing(results) : goal.acceptance?.passedAtStart;
   const acceptance = { final, results, tree, ...counts, passedAtStart };
   draft.emit({ type: "acceptance_checked", goalId, acceptance });
   if (final && reopenFailed(draft, goalId, run.checks, checks, tree)) return;

@@ -110,7 +110,19 @@ export function isAcceptanceDue(context: Context, goal: Goal): boolean {
   if (commands.length === 0)
     return !goal.acceptance?.final && hasRunOut(state, goal) && hasFinalRun(context, goal);
   if (goal.metric?.best === null) return true;
-  return goal.acceptance === null || (!goal.acceptance.final && hasRunOut(state, goal));
+  return lacksRunAtStart(state, goal) || (!goal.acceptance?.final && hasRunOut(state, goal));
+}
+
+/** A command that is added or corrected before any work also gets its run at the start. */
+export function lacksRunAtStart(state: State, goal: Goal): boolean {
+  if (goal.acceptance === null) return true;
+  const ran = goal.acceptance.results.map(({ command }) => command);
+  return (
+    acceptanceCommands(goal).some((command) => !ran.includes(command)) &&
+    ofGoal(state.todos, goal.id).every(
+      ({ status, changeCount }) => status !== "done" && !changeCount,
+    )
+  );
 }
 
 /** Whether there is anything to run on the goal's final files. */

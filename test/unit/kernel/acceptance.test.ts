@@ -18,6 +18,22 @@ test("acceptance runs once at the start, to show what fails, and finishes nothin
   expect(kernel.packet()).toContain("`make` passes (last run: failed)");
 });
 
+test.each([
+  ["before any work", 0, "ask signoff_gate"],
+  ["after some work", 1, "done goal_done"],
+])("a passing command that is given %s leads to the right end", (_, doneBefore, expected) => {
+  const kernel = Kernel.with(["One", "Two"], { accept_commands: ["mkae"] });
+  kernel.accept(false);
+  if (doneBefore) kernel.complete();
+  kernel.owner(op.editGoal, command);
+  expect(kernel.dueProbes).toEqual(doneBefore ? [] : ["acceptance of g"]);
+  if (!doneBefore) kernel.accept(true);
+  kernel.turn([[op.replan, { reason: "It holds.", keep: ["T2"] }]]);
+  for (let done = doneBefore; done < 2; done += 1) kernel.complete();
+  kernel.accept(true);
+  expect(kernel.says()).toBe(expected);
+});
+
 test("a pass at the start does not count at the end", () => {
   const kernel = Kernel.with(["One"], command);
   kernel.accept(true);
