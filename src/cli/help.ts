@@ -3,9 +3,9 @@ import type { ArgumentSpec } from "./spec";
 
 /** The first words of the commands, as the top-level help lists them. */
 const SECTIONS: Readonly<Record<string, readonly string[]>> = {
-  "Start and look:": ["connect", "import", "sample", "status", "digest", "history"],
+  "Start and look:": ["connect", "import", "sample", "status", "digest", "history", "dashboard"],
   "Plan and write back:": ["goal", "playbook", "todo", "replan", "handoff", "evidence", "note"],
-  "Decide:": ["gate", "doubt", "review", "allow", "quota", "alert"],
+  "Decide:": ["gate", "doubt", "review", "allow", "quota", "alert", "notify"],
   "Run:": ["run", "stop", "tick", "turn", "monitor", "pr", "harness", "agent", "review-packet"],
   "Govern an agent that you start:": ["workflow-skills", "mcp", "hook"],
   "Keep and share:": ["team", "doctor", "backup-state", "restore-state", "report"],

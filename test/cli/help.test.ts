@@ -36,6 +36,7 @@ test("every command has help, and the examples there and in the manual use real 
   const pages = await helpPages(useProject(), []);
   const commands = [];
   expect(pages.map(([name]) => name)).toEqual(expect.arrayContaining(["run", "todo supersede"]));
+  expect(pages[0][1], "a command is in no section").not.toContain("\nCommands:");
   for (const [name, page] of pages) {
     const [reference = "", examples = ""] = page.split("\nExamples:\n");
     expect(examples, name).toContain(`  loopx ${name}`);

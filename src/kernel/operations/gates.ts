@@ -44,8 +44,9 @@ export const askOwner = operation({
       openedBy: draft.actorName,
     });
     if (!reminder) draft.markOwnTurns(goal.id, "asked");
-    const blocked = blocksGoal ? "the whole goal" : listSome(blocks) || "no todo";
-    const message = `Opened ${gateId}. It blocks ${blocked} until the owner answers.`;
+    const blocked = blocksGoal ? "the whole goal" : listSome(blocks);
+    const effect = blocked ? `It blocks ${blocked} until the owner answers.` : "It blocks nothing.";
+    const message = `Opened ${gateId}. ${effect}`;
     return { message, gate_id: gateId, goal_id: goal.id };
   },
 });
