@@ -93,6 +93,8 @@ export async function commitWithBranch(
   const leftOut = start.leavesChangesOut ? " Your uncommitted changes are not on it." : "";
   const names = listSome(start.held.map(wordHeldFile), 20);
   const held = names && `\nNot on it: ${names}. \`loopx goal include PATH\` commits one.`;
-  const message = `Goal ${goalId} works on ${name}, started from ${origin}.${leftOut}${held}\nIts worktree is ${folder}`;
+  const isPaused = getGoal(store.context().state, goalId).status === "paused";
+  const paused = isPaused ? " It is paused until you run `loopx goal resume`." : "";
+  const message = `Goal ${goalId} works on ${name}, started from ${origin}.${paused}${leftOut}${held}\nIts worktree is ${folder}`;
   return { message, goal_id: goalId, branch: name, folder };
 }

@@ -9,7 +9,7 @@ import type { Goal } from "../kernel/model";
 import { Refusal } from "../kernel/refusal";
 import type { Observation } from "../kernel/rules/monitors";
 import { homeOf } from "../kernel/rules/working-trees";
-import { clipStart, oneLine } from "../kernel/text";
+import { clipMiddle, oneLine } from "../kernel/text";
 import { folderOf, worktreeTop } from "../machine/checkout";
 import { quoteForSh } from "../process/quote";
 import type { CommandOptions } from "../runner/host";
@@ -117,7 +117,7 @@ function requireAllowed({ store }: Surroundings, command: string): void {
 
 function refuseIfFailed(command: string, where: string, { exitCode, output }: Observation): void {
   if (exitCode === 0) return;
-  const message = `The set-up command failed in ${where}: ${oneLine(command)}\n${clipStart(output, 600)}`;
+  const message = `The set-up command failed in ${where}: ${oneLine(command)}\n${clipMiddle(output, 900)}`;
   throw new Refusal(
     "setup_failed",
     message.trim(),

@@ -37,6 +37,13 @@ export function clipStart(text: string, maxBytes: number): string {
   return `…${kept.reverse().join("")}`;
 }
 
+/** Keeps both ends, for output whose cause may come first or last. */
+export function clipMiddle(text: string, maxBytes: number): string {
+  if (byteLength(text) <= maxBytes) return text;
+  const half = Math.floor(maxBytes / 2);
+  return `${clip(text.slice(0, half), half)}\n(Cut short here.)\n${clipStart(text.slice(-half), half)}`;
+}
+
 export function oneLine(text: string, maxBytes = 200): string {
   return clip(text.replace(/\s+/g, " ").trim(), maxBytes);
 }

@@ -14,7 +14,7 @@ import { invalid, validate } from "../kernel/operations/operation";
 import type { Refusal } from "../kernel/refusal";
 import { matcherOf } from "../kernel/rules/protection";
 import { maskSecrets } from "../kernel/secrets";
-import { byteLength, clip, clipStart, oneLine } from "../kernel/text";
+import { clipMiddle, oneLine } from "../kernel/text";
 import { childEnvironment } from "../machine/environment";
 import { pathWithin } from "../machine/paths";
 import { knownSecrets } from "../machine/secrets";
@@ -178,7 +178,5 @@ function excerptOf(root: string, whole: string): string {
   const text = maskSecrets(stripVTControlCharacters(whole), knownSecrets(root))
     .replaceAll("\r\n", "\n")
     .trim();
-  if (byteLength(text) <= MAX_EXCERPT_BYTES) return text;
-  const half = MAX_EXCERPT_BYTES / 2;
-  return `${clip(text.slice(0, half), half)}\n(Cut short here.)\n${clipStart(text.slice(-half), half)}`;
+  return clipMiddle(text, MAX_EXCERPT_BYTES);
 }

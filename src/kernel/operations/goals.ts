@@ -129,7 +129,10 @@ export const resumeGoal = operation({
   ownerOnly: "resume a goal",
   input: z.strictObject({ goal_id: field.goalId }),
   rule(draft, input) {
-    const { id, checkoutBranch } = setStatus(draft, input.goal_id, "active");
+    const { id, checkoutBranch, alerts } = setStatus(draft, input.goal_id, "active");
+    for (const { id: alertId, stop } of alerts) {
+      if (stop?.kind === "paused") draft.emit({ type: "alert_dismissed", goalId: id, alertId });
+    }
     const branch = draft.machine.branch();
     if (checkoutBranch !== undefined && branch !== null && branch !== checkoutBranch) {
       followCheckout(draft, id);

@@ -71,19 +71,23 @@ test("a revert on the branch is a commit, and the owner's own completion is comm
 });
 
 test("a failing set-up pauses the goal with its output, and no agent starts", async () => {
-  const project = await useRepository({ goal: [...BRANCH, "--setup", "echo no network; false"] });
+  // Like npm, it gives the cause first and then its usage.
+  const setUp = "echo no network | tr n N; seq 400; false";
+  const project = await useRepository({ goal: ["--setup", setUp] });
+  expect((await project.ok("goal", "branch", "--from", "head")).message).toContain("is paused");
   await project.ok("goal", "resume");
   expect(await project.turn(`touch ${project.path("../ran")}`)).toMatchObject({
     outcome: "failed",
   });
   expect(await project.goal()).toMatchObject({
     status: "paused",
-    alerts: [{ text: expect.stringContaining("no network") }],
+    alerts: [{ text: expect.stringMatching(/No Network.*400/s) }],
     quota: { spent_turns: 0 },
   });
   expect(project.read("../ran")).toBeNull();
   await project.ok("goal", "edit", "--no-setup");
   await project.ok("goal", "resume");
+  expect((await project.goal()).alerts).toEqual([]);
   expect(await project.turn("echo a > a.txt")).toMatchObject({ outcome: "completed" });
 });
 
