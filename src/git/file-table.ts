@@ -16,8 +16,8 @@ export interface FolderRecord {
   readonly ownBytes: number;
   /** Whether the project's commits hold them all. */
   readonly isInGit: boolean;
-  /** As JSON. */
-  readonly rows: string;
+  /** As JSON, in the bytes that are stored, since most are only read and written again. */
+  readonly rows: Buffer;
 }
 
 type Row = [name: string, number, number, number, number, string, FileState["copy"]];
@@ -33,7 +33,7 @@ export function packFolder(files: ReadonlyMap<string, SeenFile>, stamp: string):
     if (copy === "own") ownBytes += size;
   }
   const isInGit = [...files.values()].every(({ copy }) => copy === "git");
-  return { stamp, count: files.size, ownBytes, isInGit, rows: JSON.stringify(rows) };
+  return { stamp, count: files.size, ownBytes, isInGit, rows: Buffer.from(JSON.stringify(rows)) };
 }
 
 /** Files by path. A turn changes few folders, so the others pass from one table to the next whole. */
@@ -53,7 +53,7 @@ export class FileTable {
   filesIn(folder: string): ReadonlyMap<string, SeenFile> {
     let files = this.unpacked.get(folder);
     if (files) return files;
-    const rows: Row[] = JSON.parse(this.folders.get(folder)?.rows ?? "[]");
+    const rows: Row[] = JSON.parse(this.folders.get(folder)?.rows.toString() ?? "[]");
     files = new Map();
     for (const [name, mode, size, mtimeMs, ctimeMs, id, copy] of rows)
       files.set(folder + name, { mode, size, mtimeMs, ctimeMs, id, copy });
