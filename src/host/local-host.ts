@@ -20,7 +20,7 @@ import { findNamedAgent, type NamedAgent } from "../machine/named-agents";
 import { knownSecrets } from "../machine/secrets";
 import { shellOf } from "../machine/shell";
 import type { Environment } from "../machine/variables";
-import { runGuarded } from "../process/guarded";
+import { prepareGuard, runGuarded } from "../process/guarded";
 import { Ends, Tail } from "../process/output";
 import { lackedProgram } from "../process/shell";
 import { withTag } from "../process/tree";
@@ -115,6 +115,7 @@ export function localHost(
         },
         settings: withNamed(settings, harness, findNamedAgent(root, agentId)),
       });
+      prepareGuard();
       if (!workspace.isShared) return agent;
       const { recordKeptCalls } = await import("./kept-calls");
       return (job) => agent(job).finally(() => recordKeptCalls(workspace, job.turn.id));

@@ -49,7 +49,7 @@ function envFilesIn(root: string, maxFolders: number): string[] {
   for (const folder of folders) {
     // `build/web/` may be source, but further down such a folder has only what tools have made.
     const entersSubfolders = !isGenerated(folder) || folder.split("/").length <= 2;
-    const entries = readable(() => readdirSync(join(root, folder), { withFileTypes: true }), []);
+    const entries = readable(() => readdirSync(`${root}/${folder}`, { withFileTypes: true }), []);
     for (const entry of entries) {
       const { name } = entry;
       if (ENV_FILE.test(name) && !TEMPLATE.test(name)) files.push(join(root, folder, name));

@@ -1,5 +1,6 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import type { Socket } from "node:net";
 import { onThisRuntime } from "../machine/bundle";
 import type { Environment } from "../machine/variables";
 import { startAwakeTimer } from "./awake-timer";
@@ -44,20 +45,37 @@ export interface Exit extends GuardReport {
 /** How long output may still arrive after the tree has ended, from a process that escaped it. */
 const DRAIN_MS = 1000;
 
-/** Runs a process such that nothing it started outlives it, its time limit, a stop or this process. */
-export function runGuarded(run: GuardedRun): Promise<Exit> {
-  const { command, args, cwd, shell, signal, endMark } = run;
-  const tag = randomUUID();
-  const env = withTag(run.env, tag);
+const ignore = (): void => {};
+
+let waiting: ChildProcess | undefined;
+
+/** Starts the guard of the next run now, so that its start-up overlaps with other work. */
+export function prepareGuard(): void {
+  if (waiting?.connected) return;
+  waiting = startGuard().on("error", ignore);
+  // If no run comes, it must not keep this process alive. During a run, the time limit's timer does.
+  const pipes = [waiting.stdin, waiting.stdout, waiting.stderr] as (Socket | null)[];
+  for (const handle of [waiting, waiting.channel, ...pipes]) handle?.unref();
+}
+
+function startGuard(): ChildProcess {
   const script = onThisRuntime("guard.js");
-  const guard = spawn(script.command, script.args, {
+  return spawn(script.command, script.args, {
     env: { ...process.env, ...script.env },
     stdio: ["pipe", "pipe", "pipe", "ipc"],
     // Out of reach of whatever kills this process's group.
     detached: true,
     windowsHide: true,
   });
-  const ignore = (): void => {};
+}
+
+/** Runs a process such that nothing it started outlives it, its time limit, a stop or this process. */
+export function runGuarded(run: GuardedRun): Promise<Exit> {
+  const { command, args, cwd, shell, signal, endMark } = run;
+  const tag = randomUUID();
+  const env = withTag(run.env, tag);
+  const guard = waiting?.connected ? waiting : startGuard();
+  waiting = undefined;
   guard.send({ command, args, cwd, env, shell, tag, endMark } satisfies GuardOrder, ignore);
   // A child is free not to read its input.
   const stdin = guard.stdin?.on("error", ignore);
