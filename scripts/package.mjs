@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { ensureBuildTools } from "./lib/dependencies.mjs";
-import { withoutRelativeLinks, withRepository } from "./lib/listing.mjs";
+import { isRepositoryAddress, withoutRelativeLinks, withRepository } from "./lib/listing.mjs";
 import { rootDir, vsixPath } from "./lib/paths.mjs";
 import { fail, runNode } from "./lib/run.mjs";
 
@@ -13,13 +13,15 @@ const { repository, out, "no-build": isBuilt } = readOptions();
 
 ensureBuildTools();
 if (!isBuilt) runNode("scripts/build.mjs");
-const { createVSIX, listFiles, PackageManager } = await import("@vscode/vsce");
+const { createVSIX } = await import("@vscode/vsce");
 
 // The manifest and the pages differ from the repository's, so a copy is packaged.
 const copy = mkdtempSync(join(tmpdir(), "loopx-package-"));
 process.once("exit", () => rmSync(copy, { recursive: true }));
-const files = await listFiles({ cwd: rootDir, packageManager: PackageManager.None });
-for (const file of [...files, ".vscodeignore"]) cpSync(join(rootDir, file), join(copy, file));
+// Only what .vscodeignore lets in is copied, since vsce would walk through all the test tools too.
+const letIn = readFileSync(join(rootDir, ".vscodeignore"), "utf8").match(/(?<=^!)[^/\r\n]+/gm);
+for (const name of new Set([...letIn, ".vscodeignore", "package.json", "README.md"]))
+  cpSync(join(rootDir, name), join(copy, name), { recursive: true });
 const rewrite = (file, change) =>
   writeFileSync(join(copy, file), change(readFileSync(join(copy, file), "utf8")));
 if (repository)
@@ -43,7 +45,7 @@ function readOptions() {
   } catch (error) {
     fail(`${error.message}\n${usage}`);
   }
-  if (values.repository && !/^https:\/\/git(hub|lab)\.com\/[^/]+\/./.test(values.repository))
-    fail(`The repository must be an https address on github.com or gitlab.com.\n${usage}`);
+  if (values.repository !== undefined && !isRepositoryAddress(values.repository))
+    fail(`Give the https address of the repository's front page on GitHub or GitLab.\n${usage}`);
   return values;
 }

@@ -8,7 +8,11 @@ export function withoutRelativeLinks(markdown) {
   return markdown.replace(IMAGE, "").replace(LINK, "$1");
 }
 
-/** vsce points relative links and images at a repository on GitHub or GitLab. */
+/** vsce points relative links and images only at these two hosts. GitLab's groups can nest. */
+export function isRepositoryAddress(url) {
+  return /^https:\/\/(github\.com(\/[\w.-]+){2}|gitlab\.com(\/\w[\w.-]*){2,})\/?$/.test(url);
+}
+
 export function withRepository(manifest, url) {
   const home = url.replace(/(\.git)?\/?$/, "");
   const repository = { type: "git", url: `${home}.git` };
