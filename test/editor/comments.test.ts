@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { useProject } from "../support/project";
 import { openWorkbench } from "../support/workbench";
 
-test("the owner comments on a line, sends it back and sees it resolved", async () => {
+test("the owner comments on a line, sends it back, sees it resolved and commits it", async () => {
   const project = useProject();
   const price = (body: string) =>
     project.write("../price", `export function price(cents) {\n  const tax = 1.2;\n  ${body}\n}\n`);
@@ -62,4 +62,13 @@ test("the owner comments on a line, sends it back and sees it resolved", async (
     .waitFor();
   await thread("Name the **rate**").getByText("Resolved").waitFor();
   await bench.screenshot("comments-3-resolved");
+
+  project.write("mine.txt", "Not for this commit\n");
+  await bench.runCommand("LoopX: Commit Finished Todos");
+  await bench.dialog().getByText("Files: price.js").waitFor();
+  await bench.screenshot("comments-4-commit");
+  await bench.dialog().getByRole("button", { name: "Commit", exact: true }).click();
+  await bench.notification("Made 1 commit").waitFor();
+  expect(project.git("status", "--short")).toBe("?? mine.txt");
+  expect(project.git("log", "-1", "--format=%s")).toBe("Add the tax");
 });

@@ -79,13 +79,17 @@ export const reviewCommands = {
     );
     const input = { goal_id: goal.goal_id };
     const { message, files } = await project.perform("commitWork", { ...input, dry_run: true });
-    const detail = `${message} It has ${listSome(files, FILES_IN_PREVIEW)}. An edit that you made during a turn may be in it.`;
+    const detail = [
+      message,
+      `Files: ${listSome(files, FILES_IN_PREVIEW)}`,
+      "An edit that you made during a turn may be among the changes.",
+    ].join("\n\n");
     if (
       !target.reviewed &&
       (await confirm("Commit the finished todos?", detail, "Commit", "Show Changes")) !== "Commit"
     )
       return showDiff(project, { kind: "goal", id: goal.goal_id });
-    return project.perform("commitWork", input);
+    return told(project.perform("commitWork", input));
   },
 
   async useOwnBranch(projects, target) {
