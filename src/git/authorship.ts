@@ -26,6 +26,9 @@ export interface Inventory {
 /** From when to when, in milliseconds. */
 export type Period = readonly [number, number];
 
+export const isDuring = (periods: readonly Period[], time: number): boolean =>
+  periods.some(([start, end]) => start <= time && time <= end);
+
 export function hasOwnersWork({ snapshot, turnEdits }: Inventory, path: string): boolean {
   const id = snapshot.files.get(path)?.id ?? null;
   const isTurns = turnEdits.get(path)?.some((edit) => edit.to === id && !edit.onOwnersWork);
@@ -87,7 +90,7 @@ export function carriedTo(
     const known = previous?.snapshot.files.get(path);
     if (known?.id === file.id) continue;
     if (!snapshot.untracked.has(path) && !isWithin(snapshot.ignored, path)) continue;
-    if (!commands.some(([start, end]) => start <= file.ctimeMs && file.ctimeMs <= end)) continue;
+    if (!isDuring(commands, file.ctimeMs)) continue;
     if (previous && known && hasOwnersWork(previous, path)) continue;
     add(edits, path, { from: known?.id ?? null, to: file.id, onOwnersWork: false });
   }

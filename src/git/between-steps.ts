@@ -1,4 +1,4 @@
-import type { Period } from "./authorship";
+import { isDuring, type Period } from "./authorship";
 import type { ExactChange } from "./exact-changes";
 import type { Look } from "./look";
 
@@ -22,10 +22,9 @@ export function splitByActivity(
   isProtected: (path: string) => boolean,
 ): [Look, Look] {
   const mayBeOwners = look.changes.filter(({ path }) => !hasNamed(path) && !isProtected(path));
-  const written = mayBeOwners.filter(({ path }) => {
-    const time = look.after.files.get(path)?.ctimeMs ?? 0;
-    return idle.some(([start, end]) => start <= time && time <= end);
-  });
+  const written = mayBeOwners.filter(({ path }) =>
+    isDuring(idle, look.after.files.get(path)?.ctimeMs ?? 0),
+  );
   const arrived = new Set(written.flatMap(({ before, after }) => (before ? [] : after?.id)));
   const moved = mayBeOwners.filter(({ before, after }) => !after && arrived.has(before?.id));
   const owners = new Set<ExactChange>([...written, ...moved]);

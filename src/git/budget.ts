@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { DAY_MS } from "../kernel/duration";
 import { ifExists, replaceFile } from "../machine/files";
 import { keptFoldersOf } from "./kept";
+import { largeFolderOf } from "./links";
 import { objectsFolderOf, objectsIn } from "./objects";
 import { pinnedTrees } from "./pins";
 import type { Repository } from "./repository";
@@ -37,6 +38,7 @@ const sweptMarkOf = ({ privateFolder }: Repository): string => join(privateFolde
 /** Once a day, and whenever a fair amount has been copied since the last. */
 export function isSweepDue(repository: Repository, { files }: Snapshot): boolean {
   const sweptAt = ifExists(() => statSync(sweptMarkOf(repository)).mtimeMs) ?? 0;
+  if ((ifExists(() => statSync(largeFolderOf(repository)).mtimeMs) ?? 0) > sweptAt) return true;
   let copied = 0;
   for (const [, { copy, size, ctimeMs }] of files.outsideGit())
     if (copy === "own" && ctimeMs >= sweptAt) copied += size;
@@ -66,10 +68,14 @@ export async function sweep(repository: Repository, retention: Retention): Promi
     const isRecent = inTrees.has(id) || Date.now() - writtenAt < KEPT_MS;
     if (isRecent && size <= Math.min(LARGE_BYTES, room)) room -= size;
     // A snapshot that is under way may have written it, or found it, and not yet have said so.
-    else if ((ifExists(() => statSync(path).mtimeMs) ?? 0) < busySince)
+    else if ((ifExists(() => lstatSync(path)[timeOf(repository, path)]) ?? 0) < busySince)
       rmSync(path, { force: true });
   }
 }
+
+/** A hard link has its file's time of writing, and making it sets only the time of change. */
+const timeOf = (repository: Repository, path: string): "ctimeMs" | "mtimeMs" =>
+  path.startsWith(largeFolderOf(repository)) ? "ctimeMs" : "mtimeMs";
 
 function withoutOld(records: readonly TurnRecord[], retention: Retention): TurnRecord[] {
   const hundredth = records.at(-KEPT_TURNS)?.startedAt ?? 0;
@@ -144,6 +150,12 @@ function storedObjects(repository: Repository): Map<string, StoredObject> {
       const stat = ifExists(() => statSync(path));
       if (stat) objects.set(start + rest, { path, size: stat.size, writtenAt: stat.mtimeMs });
     }
+  }
+  for (const name of namesIn(largeFolderOf(repository))) {
+    const path = join(largeFolderOf(repository), name);
+    const stat = ifExists(() => lstatSync(path));
+    // A file that a revert has brought back, or that was only moved, takes no room here.
+    if (stat) objects.set(name, { path, size: stat.nlink > 1 ? 0 : stat.size, writtenAt: 0 });
   }
   return objects;
 }

@@ -18,7 +18,12 @@ export interface FileState {
   readonly id: string;
   /** Who has those bytes: LoopX, the project's commits, or nobody. */
   readonly copy: "own" | "git" | "none";
+  /** For one that nobody copied, but that a hard link has kept: its name in the folder of those. */
+  readonly link?: string;
 }
+
+export const isKept = (file: FileState | null): boolean =>
+  file !== null && (file.copy !== "none" || file.link !== undefined);
 
 export const stampOf = ({ size, mtimeMs }: Facts): string => `stamp-${size}-${Math.floor(mtimeMs)}`;
 

@@ -4,7 +4,7 @@ import { hasOwnersWork, type Inventory } from "./authorship";
 import { NO_ACTIVITY } from "./between-steps";
 import type { Version } from "./diff";
 import type { ExactChange } from "./exact-changes";
-import { type FileState, isLink } from "./file-state";
+import { type FileState, isKept, isLink } from "./file-state";
 import { filesOf } from "./listings";
 import type { Look } from "./look";
 import { hasLostEdit, linesOf, without } from "./lost-lines";
@@ -74,10 +74,12 @@ export async function lossesIn(
   const lost = new Set(suspects.filter((change) => isLost(change)));
   const others = suspects.filter((change) => change.isIgnored && !lost.has(change));
   const rewritten = (await overwrittenAmong(repository, others)).map(({ path }) => path);
+  // These are too large to compare, so a small edit cannot be told from a loss.
+  const replaced = others.flatMap(({ path, before }) => (before?.link ? path : []));
   return {
     lost: [...deleted, ...[...lost].map(({ path }) => path), ...rewritten.filter(hasNamed)],
     discarded,
-    overwritten: rewritten.filter((path) => !hasNamed(path)),
+    overwritten: [...rewritten.filter((path) => !hasNamed(path)), ...replaced],
     reworded: suspects.filter((each) => !lost.has(each) && isLost(each, 1)).map(({ path }) => path),
   };
 }
@@ -93,8 +95,7 @@ function isHandwritten({ files }: Snapshot, path: string): boolean {
 /** The plainest losses, which are worth a copy and a word even if the owner may have meant them. */
 export function wipedIn(look: Look): ExactChange[] {
   return suspectsIn(look).filter(
-    ({ path, before, after }) =>
-      before && before.copy !== "none" && (!after || isBackToCommit(look, path)),
+    ({ path, before, after }) => isKept(before) && (!after || isBackToCommit(look, path)),
   );
 }
 

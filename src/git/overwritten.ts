@@ -22,10 +22,13 @@ export async function overwrittenAmong(
   for await (const { id, content } of readObjects(repository, wanted)) contents.set(id, content);
   return pairs.flatMap(({ change, ids }) => {
     const [old, now] = ids.map((id) => contents.get(id));
-    if (!old || !now) return [];
-    const kept = old.includes(0) ? keptBlocks(old, now) : keptWords(old, now);
-    return kept.filter(Boolean).length < kept.length / 2 ? change : [];
+    return old && now && isOverwritten(old, now) ? change : [];
   });
+}
+
+export function isOverwritten(old: Buffer, now: Buffer): boolean {
+  const kept = old.includes(0) ? keptBlocks(old, now) : keptWords(old, now);
+  return kept.filter(Boolean).length < kept.length / 2;
 }
 
 function keptWords(old: Buffer, now: Buffer): boolean[] {

@@ -39,6 +39,14 @@ export function noteSave(
     ifExists(() => appendLine(savesIn(folder), JSON.stringify(save)));
 }
 
+function readSaves(watchFolder: string): Save[] {
+  const lines = ifExists(() => readFileSync(savesIn(watchFolder), "utf8"))?.match(/^\{.*\}\}$/gm);
+  return (lines ?? []).map((line) => JSON.parse(line));
+}
+
+export const savedPaths = (watchFolder: string): Set<string> =>
+  new Set(readSaves(watchFolder).map(({ path }) => path));
+
 /**
  * The snapshot as if the owner had saved before the turn. A save on top of something else, such
  * as the agent's edit, is passed over, or it would hide that edit.
@@ -49,15 +57,15 @@ export function withSaves(
   before: Snapshot,
   after: Snapshot,
 ): Snapshot {
-  const lines = ifExists(() => readFileSync(savesIn(watchFolder), "utf8"))?.match(/^\{.*\}\}$/gm);
-  if (!lines) return before;
+  const saves = readSaves(watchFolder);
+  if (saves.length === 0) return before;
   let { files } = before;
   const [edited, untracked, ignored] = [before.edited, before.untracked, before.ignored].map(
     (paths) => new Set(paths),
   ) as [Set<string>, Set<string>, Set<string>];
   // The editor makes a new file empty, before its first save.
   const empty = blobId(checkout, Buffer.alloc(0));
-  for (const { path, from, to } of lines.map((line): Save => JSON.parse(line))) {
+  for (const { path, from, to } of saves) {
     const known = files.get(path);
     if ((from ?? empty) !== (known?.id ?? empty) || to.id === known?.id) continue;
     const isIgnored = isWithin((known ? before : after).ignored, path);

@@ -7,6 +7,7 @@ import { pruned } from "./diff";
 import type { ExactChange } from "./exact-changes";
 import { type FileState, isLink } from "./file-state";
 import { newKeptFolder } from "./kept";
+import { largeFolderOf } from "./links";
 import { readObjects } from "./objects";
 import { foldersOf, statOf } from "./present";
 import type { Repository } from "./repository";
@@ -59,13 +60,21 @@ export async function writeCopies(
 ): Promise<void> {
   const wanted = new Map<string, [string, FileState][]>();
   for (const { path, before } of changes) {
-    if (before) wanted.set(before.id, [...(wanted.get(before.id) ?? []), [path, before]]);
+    if (before?.link)
+      restoreLinked(join(largeFolderOf(repository), before.link), join(folder, path));
+    else if (before) wanted.set(before.id, [...(wanted.get(before.id) ?? []), [path, before]]);
   }
   for await (const { id, content } of readObjects(repository, wanted.keys())) {
     for (const [path, file] of wanted.get(id) ?? []) write(join(folder, path), content, file);
     wanted.delete(id);
   }
   if (wanted.size > 0) throw pruned();
+}
+
+function restoreLinked(source: string, location: string): void {
+  if (!fs.lstatSync(source, { throwIfNoEntry: false })) throw pruned();
+  fs.rmSync(location, { force: true });
+  duplicate(source, location);
 }
 
 function write(location: string, content: Buffer, file: FileState): void {

@@ -1,6 +1,6 @@
 import { changesIn, type FileChange, type Span, type Version } from "./diff";
 import type { ExactChange } from "./exact-changes";
-import { checkedOut, type FileState, isSame, storedState } from "./file-state";
+import { checkedOut, type FileState, isKept, isSame, storedState } from "./file-state";
 import { inTheWayOf, presentState, versionsToGit } from "./present";
 import type { Repository } from "./repository";
 
@@ -33,7 +33,7 @@ const isOfFile = ({ before, after }: FileChange): boolean =>
   before?.mode !== "160000" && after?.mode !== "160000";
 
 export function hasCopy({ path, before }: ExactChange): boolean {
-  return before ? before.copy !== "none" : !path.endsWith("/");
+  return before ? isKept(before) : !path.endsWith("/");
 }
 
 /**
@@ -43,13 +43,14 @@ export function hasCopy({ path, before }: ExactChange): boolean {
 export function laterEdits(repository: Repository, changes: readonly ExactChange[]): string[] {
   const paths = new Set(changes.map(({ path }) => path));
   const edited = changes.flatMap(({ path, before, after }) => {
-    const id = presentState(repository, path, after?.id)?.id;
-    if (id !== before?.id && id !== after?.id) return [path];
+    const isAs = (file: FileState | null): boolean =>
+      presentState(repository, path, file?.id)?.id === file?.id;
+    if (!isAs(after) && !isAs(before)) return [path];
     return before ? inTheWayOf(repository, path).filter((other) => !paths.has(other)) : [];
   });
   return [...new Set(edited)];
 }
 
-export function isUndone(repository: Repository, { path, before, after }: ExactChange): boolean {
-  return isSame(presentState(repository, path, after?.id), before);
+export function isUndone(repository: Repository, { path, before }: ExactChange): boolean {
+  return isSame(presentState(repository, path, before?.id), before);
 }

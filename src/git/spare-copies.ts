@@ -1,38 +1,30 @@
-import { lstatSync, mkdirSync, readdirSync, rmSync, type Stats } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, type Stats } from "node:fs";
 import { dirname, join } from "node:path";
 import { generatedPartOf, isGenerated, isInDoubtfulFolder } from "../kernel/generated";
 import { copy } from "../machine/copy";
-import { replaceFile } from "../machine/files";
 import { hashOf } from "../machine/hash";
-import type { Period } from "./authorship";
-import { isDenied, isGone } from "./file-errors";
+import type { CustodyMemory } from "./custody-memory";
+import type { ExactChange } from "./exact-changes";
+import { unlessHidden } from "./file-errors";
+import { type FileState, readContent, stampOf } from "./file-state";
+import { blobId, storeBlob } from "./objects";
+import { isOverwritten } from "./overwritten";
 import type { Repository } from "./repository";
-import { readJson } from "./turn-records";
 
 // Two kinds of file may be the owner's although a turn is free to change them: those in an ignored
 // folder with a name like `out`, and untracked ones that a turn has committed. They are in no gate.
-// But each has a spare copy, for the owner to get if a turn deletes it.
+// But each has a spare copy, for the owner to get if a turn deletes or overwrites it.
 
 const MAX_ENTRIES = 1000;
 const MAX_BYTES = 64 * 1024 * 1024;
-const REMEMBERED_PERIODS = 1000;
 
 export interface Spare {
   /** From the top. A folder that was too full to look into ends in a slash. */
   readonly path: string;
   /** The name of its copy, if there was room for one. */
   readonly copyName?: string;
-}
-
-export interface Deleted {
-  readonly copied: readonly string[];
-  readonly uncopied: readonly string[];
-}
-
-interface Memory {
-  /** When turns and commands ran. What was made then is not the owner's. */
-  readonly busy: readonly Period[];
-  readonly committed: readonly string[];
+  /** For a file that there was no room for, unless it is a program. */
+  readonly needsLink?: boolean;
 }
 
 interface Entry {
@@ -42,31 +34,29 @@ interface Entry {
 
 export class SpareCopies {
   private readonly folder: string;
-  private readonly memoryFile: string;
 
-  constructor(private readonly checkout: Repository) {
+  constructor(
+    private readonly checkout: Repository,
+    private readonly memory: CustodyMemory,
+  ) {
     this.folder = join(dirname(checkout.index), "loopx", "spare");
-    this.memoryFile = `${this.folder}.json`;
   }
 
   /** Copies only what has changed since the last turn. `output` names ignored files and folders. */
   refresh(output: readonly string[]): Spare[] {
-    const { busy, committed } = this.memory();
-    const isOwners = ({ stat }: Entry): boolean => {
-      const madeAt = stat.birthtimeMs || stat.mtimeMs;
-      return !busy.some(([start, end]) => start <= madeAt && madeAt <= end);
-    };
+    const { memory } = this;
     const entries = [
-      ...committed.flatMap((path) => this.entryAt(path) ?? []),
-      ...this.entriesIn(output).filter(isOwners),
+      ...memory.get("committed").flatMap((path) => this.entryAt(path) ?? []),
+      ...this.entriesIn(output).filter(({ path, stat }) => memory.mayBeOwners(path, stat)),
     ].sort((one, other) => one.stat.size - other.stat.size);
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const unused = new Set(readdirSync(this.folder));
     let room = MAX_BYTES;
     const spares = entries.map(({ path, stat }): Spare => {
-      if (stat.isDirectory() || stat.size > room) return { path };
+      if (stat.isDirectory()) return { path };
+      if (stat.size > room) return { path, needsLink: !isExecutable(stat) };
       room -= stat.size;
-      const copyName = hashOf(`${path} ${stat.size} ${stat.ctimeMs}`);
+      const copyName = copyNameOf({ path, stat });
       const isCopied =
         unused.delete(copyName) || this.tryCopy(join(this.checkout.top, path), copyName);
       return isCopied ? { path, copyName } : { path };
@@ -75,39 +65,48 @@ export class SpareCopies {
     return spares;
   }
 
-  /** Puts the copies of those that are gone into `keptFolder`. */
-  keepDeleted(spares: readonly Spare[], keptFolder: string): Deleted {
-    const deleted = { copied: [] as string[], uncopied: [] as string[] };
-    for (const { path, copyName } of spares.filter(({ path }) => !this.entryAt(path))) {
-      const source = copyName && join(this.folder, copyName);
-      if (source && statOf(source)) {
-        mkdirSync(keptFolder, { recursive: true, mode: 0o700 });
-        copy(source, join(keptFolder, path), { keepsTimes: true });
-        deleted.copied.push(path);
-      } else deleted.uncopied.push(path);
-    }
-    return deleted;
+  /** False if it has no copy. */
+  copyTo({ path, copyName }: Spare, folder: string): boolean {
+    const source = copyName && join(this.folder, copyName);
+    if (!source || !statOf(source)) return false;
+    copy(source, join(folder, path), { keepsTimes: true });
+    return true;
   }
 
-  /** Notes when turns or commands ran, and the untracked files of the owner's that they committed. */
-  remember(periods: readonly Period[], paths: readonly string[] = []): void {
-    const { busy, committed } = this.memory();
-    const memory: Memory = {
-      busy: [...busy, ...periods].slice(-REMEMBERED_PERIODS),
-      committed: [...new Set([...committed, ...paths])]
-        .slice(-MAX_ENTRIES)
-        .filter((path) => this.entryAt(path)),
-    };
-    replaceFile(this.memoryFile, JSON.stringify(memory));
-  }
-
-  private memory(): Memory {
-    try {
-      return readJson<Memory>(this.memoryFile) ?? { busy: [], committed: [] };
-    } catch {
-      // It was cut short by a power cut. Without it, more files are taken for the owner's.
-      return { busy: [], committed: [] };
+  /**
+   * A build changes most of its files a little. So only one that lost most of what it held counts as
+   * `overwritten`, and it then stops being the owner's. A compiled program is never worth a word.
+   */
+  editsTo(
+    spares: readonly Spare[],
+    isTurns: (path: string, time: number) => boolean,
+  ): Record<"edits" | "overwritten", ExactChange[]> {
+    const found = { edits: [] as ExactChange[], overwritten: [] as ExactChange[] };
+    const edited = new Set(this.memory.get("edited"));
+    const rebuilt = [...this.memory.get("rebuilt")];
+    for (const { path, copyName } of spares) {
+      const entry = copyName ? this.entryAt(path) : null;
+      if (!copyName || !entry?.stat.isFile() || copyNameOf(entry) === copyName) continue;
+      const [source, { stat }] = [join(this.folder, copyName), entry];
+      const was = statOf(source);
+      edited.add(path);
+      if (!was || !isTurns(path, stat.ctimeMs)) continue;
+      const [old, now] = [readFileSync(source), readContent(this.checkout, path, stat)];
+      if (now?.equals(old)) continue;
+      const id = storeBlob(this.checkout, old);
+      const before: FileState = { mode: was.mode, size: old.length, id, copy: "own" };
+      const newId = now ? blobId(this.checkout, now) : stampOf(stat);
+      const after: FileState = { mode: stat.mode, size: stat.size, id: newId, copy: "none" };
+      const change = { path, before, after, isIgnored: true };
+      found.edits.push(change);
+      if (now && !isOverwritten(old, now)) continue;
+      edited.delete(path);
+      rebuilt.push(path);
+      if (!isExecutable(was) || !old.includes(0)) found.overwritten.push(change);
     }
+    this.memory.set("edited", [...edited]);
+    this.memory.set("rebuilt", rebuilt);
+    return found;
   }
 
   /** The shallowest first. A folder is given only if there was no room for what it holds. */
@@ -150,11 +149,7 @@ function mayBeOwners(path: string): boolean {
 
 const statOf = (location: string): Stats | null => unlessHidden(() => lstatSync(location));
 
-function unlessHidden<T>(read: () => T): T | null {
-  try {
-    return read();
-  } catch (error) {
-    if (isGone(error) || isDenied(error)) return null;
-    throw error;
-  }
-}
+const copyNameOf = ({ path, stat }: Entry): string =>
+  hashOf(`${path} ${stat.size} ${stat.ctimeMs}`);
+
+const isExecutable = ({ mode }: Stats): boolean => (mode & 0o100) !== 0;

@@ -1,14 +1,15 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { replaceFile } from "../machine/files";
+import { ifExists, replaceFile } from "../machine/files";
 import type { Repository } from "./repository";
+import { namesIn, runningFolderOf } from "./turn-records";
 
 export interface Stash {
   readonly id: string;
   readonly message: string;
 }
 
-export async function stashesOf(repository: Repository): Promise<Stash[]> {
+async function stashesOf(repository: Repository): Promise<Stash[]> {
   // Most repositories have no stash, and need not start git to learn that.
   const places = ["logs/refs/stash", "reftable"].map((name) => join(repository.gitFolder, name));
   if (!places.some((place) => existsSync(place))) return [];
@@ -17,6 +18,23 @@ export async function stashesOf(repository: Repository): Promise<Stash[]> {
     id,
     message,
   }));
+}
+
+const patchesFolderOf = ({ privateFolder }: Repository): string => join(privateFolder, "stashes");
+
+/** Gives the stashes, and copies each new one, since `git gc` may follow its dropping at once. */
+export async function saveStashes(repository: Repository): Promise<Stash[]> {
+  const stashes = await stashesOf(repository);
+  const folder = patchesFolderOf(repository);
+  const unused = new Set(namesIn(folder));
+  for (const stash of stashes.filter(({ id }) => !unused.delete(id))) {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    replaceFile(join(folder, stash.id), await patchOf(repository, stash));
+  }
+  // Another turn that is being watched may need one that has gone.
+  if (unused.size > 0 && namesIn(runningFolderOf(repository)).length <= 1)
+    for (const id of unused) rmSync(join(folder, id), { force: true });
+  return stashes;
 }
 
 /**
@@ -33,7 +51,8 @@ export async function keepDroppedStashes(
   const present = new Set((await stashesOf(repository)).map(({ id }) => id));
   const dropped: Stash[] = [];
   for (const stash of earlier.filter(({ id }) => !present.has(id))) {
-    const patch = await patchOf(repository, stash);
+    const saved = ifExists(() => readFileSync(join(patchesFolderOf(repository), stash.id)));
+    const patch = saved ?? (await patchOf(repository, stash));
     const undo = ["apply", "--reverse", "--check"];
     const tries = await Promise.allSettled(workingTrees.map((tree) => tree.text(undo, patch)));
     if (tries.some(({ status }) => status === "fulfilled")) continue;

@@ -3,24 +3,24 @@ import { join } from "node:path";
 import { protectionOf } from "../kernel/rules/protection";
 import { branchAround } from "../machine/checkout";
 import { replaceFile } from "../machine/files";
-import { type Inventory, ownersFiles, type Period, withTurn } from "./authorship";
+import { type Inventory, type Period, withTurn } from "./authorship";
 import { NO_ACTIVITY, splitByActivity } from "./between-steps";
 import { splitAt } from "./change-times";
 import { copyIndex } from "./checkpoint";
 import type { Span } from "./diff";
 import { lostWithCommits } from "./dropped-commits";
 import { type ExactChange, isShown, objectsOfDiff, spanOf } from "./exact-changes";
+import { isKept } from "./file-state";
 import { keptFoldersOf } from "./kept";
 import { isWithin } from "./listings";
 import { type Look, lookSince, takeInventory } from "./look";
 import { type Losses, lossesIn, wipedIn } from "./losses";
 import { copyToCheckpoints } from "./objects";
 import type { Repository } from "./repository";
-import { isUncommitted } from "./snapshot";
+import { type Deleted, NOTHING_UNWATCHED, Safekeeping, type Uncopied } from "./safekeeping";
 import { latestInventoryOf, readInventory, writeInventory } from "./snapshot-file";
-import { type Deleted, type Spare, SpareCopies } from "./spare-copies";
 import { changesInGit } from "./staged-changes";
-import { keepDroppedStashes, type Stash, stashesOf } from "./stashes";
+import { keepDroppedStashes, type Stash, saveStashes } from "./stashes";
 import {
   type ExactRecord,
   nameOf,
@@ -45,8 +45,10 @@ export interface Watched extends Pick<Losses, "lost"> {
   /** Changed in the owner's checkout while the turn ran in a worktree, or while its agent was idle. */
   readonly inCheckout: Aside;
   readonly overwritten: Aside;
-  /** Gone from the owner's checkout, of the files that have spare copies. */
+  /** Gone from the owner's checkout, of the files that no checkpoint has. */
   readonly deleted: Deleted;
+  /** The owner's files that have no copy, and that it wrote into. */
+  readonly writtenInto: readonly string[];
   readonly droppedStashes: readonly Stash[];
 }
 
@@ -64,6 +66,7 @@ export class TurnWatch {
   readonly folder: string;
   /** For plain copies of what went during the turn with no gate to bring it back. */
   readonly keptFolder: string;
+  readonly safekeeping: Safekeeping;
   /** Saves reading it back, if this is the process that began the watch. */
   private before: Inventory | undefined;
 
@@ -75,6 +78,7 @@ export class TurnWatch {
   ) {
     this.folder = watchFolderOf(checkout, turn);
     this.keptFolder = join(keptFoldersOf(checkout), `before-${nameOf(turn)}`);
+    this.safekeeping = new Safekeeping(checkout, this.folder, this.keptFolder);
   }
 
   /** With `resumesSince`, it goes on from the last look at this working tree, if that is no older. */
@@ -82,17 +86,18 @@ export class TurnWatch {
     protect: readonly string[],
     commands: readonly Period[],
     resumesSince?: number,
-  ): Promise<Inventory> {
+  ): Promise<Inventory & { readonly uncopied: Uncopied | null }> {
     const { checkout, repository, folder } = this;
     const branch = branchAround(repository.top);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const stashes = await stashesOf(checkout);
+    const stashes = await saveStashes(checkout);
     const setting: Setting = { workspace: workspaceOf(checkout), protect, branch, stashes };
     replaceFile(join(folder, "watch.json"), JSON.stringify(setting));
     if (this.isElsewhere) {
       const beside = await takeInventory(checkout, protect, [], true);
       writeInventory(join(folder, "checkout.files"), beside);
       writeInventory(latestInventoryOf(checkout), beside);
+      this.safekeeping.beginElsewhere(beside);
     }
     await copyIndex(repository, this.indexBefore);
     const last = resumesSince === undefined ? null : readInventory(latestInventoryOf(repository));
@@ -100,15 +105,10 @@ export class TurnWatch {
       last && last.snapshot.takenAt >= (resumesSince ?? 0)
         ? last
         : await takeInventory(repository, protect, commands, !this.isElsewhere);
-    if (!this.isElsewhere) {
-      const copies = new SpareCopies(checkout);
-      copies.remember(commands);
-      const spares = copies.refresh(before.snapshot.doubtfulOutput ?? []);
-      replaceFile(join(folder, "spares.json"), JSON.stringify(spares));
-    }
+    const uncopied = this.isElsewhere ? null : this.safekeeping.begin(before, commands);
     writeInventory(join(folder, "before.files"), before);
     this.before = before;
-    return before;
+    return { ...before, uncopied };
   }
 
   /**
@@ -126,7 +126,8 @@ export class TurnWatch {
     if (!setting || !inventory) return null;
     const hasSwitched = branchAround(repository.top) !== setting.branch;
     const sharing = this.isElsewhere ? null : { hasSwitched, watchFolder };
-    const whole = await lookSince(repository, inventory, setting.protect, sharing);
+    const seen = await lookSince(repository, inventory, setting.protect, sharing);
+    const whole = this.isElsewhere ? seen : this.safekeeping.withLinks(seen);
     const theirs = this.isElsewhere
       ? new Set<string>()
       : busyNeighbours(repository, inventory.snapshot.takenAt);
@@ -146,26 +147,33 @@ export class TurnWatch {
     const inDoubt = endedAt === Infinity ? discarded : [...discarded, ...losses.reworded];
     // In a worktree, LoopX itself puts the turn's work back on top of the branch.
     const dropped = this.isElsewhere ? [] : await lostWithCommits(repository, look);
-    const lost = [...new Set([...losses.lost, ...dropped])];
-    const isKept = ({ path }: ExactChange): boolean => !outputs.has(path) || lost.includes(path);
-    const kept = changes.filter(isKept);
+    const lost = new Set([...losses.lost, ...dropped]);
+    const isRecorded = ({ path }: ExactChange): boolean => !outputs.has(path) || lost.has(path);
+    const kept = changes.filter(isRecorded);
+    const unwatched = this.isElsewhere
+      ? NOTHING_UNWATCHED
+      : this.safekeeping.review(look, lost, endedAt, activity.idle);
     const [span, inGit] = await Promise.all([
-      spanOf(repository, shown.filter(isKept), before.snapshot, after),
+      spanOf(repository, shown.filter(isRecorded), before.snapshot, after),
       changesInGit(repository, this.indexBefore, { ...look, changes: kept }, branch, endedAt),
     ]);
-    await this.record(span, { changes: kept, ...inGit });
+    await this.record(span, { changes: [...kept, ...unwatched.edits], ...inGit });
     const turnEdits = withTurn(before, changes, overwritten);
     writeInventory(latestInventoryOf(repository), { snapshot: after, turnEdits });
+    const wiped = [...keptOf(look, this.isElsewhere ? [] : overwritten), ...unwatched.overwritten];
     return {
-      ...{ protect: setting.protect, span, shown, lost },
+      ...{ protect: setting.protect, span, shown, lost: [...lost] },
       discarded: discardedAside(look, inDoubt, this.isElsewhere),
-      named: changes.filter((change) => !isShown(change, before.snapshot, after)),
+      named: [...changes, ...unwatched.edits].filter(
+        (each) => !isShown(each, before.snapshot, after),
+      ),
       later: await laterAside(repository, later),
       inCheckout: this.isElsewhere
         ? await this.lookAtCheckout(setting, endedAt)
         : asideOf(whileIdle),
-      overwritten: discardedAside(look, this.isElsewhere ? [] : overwritten, false),
-      deleted: this.keepDeleted(look, lost, endedAt),
+      overwritten: { changes: wiped, wiped },
+      deleted: unwatched.deleted,
+      writtenInto: unwatched.writtenInto,
       droppedStashes: await keepDroppedStashes(
         [this.checkout, repository],
         setting.stashes ?? [],
@@ -182,29 +190,12 @@ export class TurnWatch {
     return this.repository.withIndex(join(this.folder, "index"));
   }
 
-  /** What is `lost` has a gate already, and a tracked file that the turn did not delete is not its doing. */
-  private keepDeleted(look: Look, lost: readonly string[], endedAt: number): Deleted {
-    if (this.isElsewhere) return { copied: [], uncopied: [] };
-    const { before, after, changes, incoming } = look;
-    const changed = new Set(changes.map(({ path }) => path));
-    const spares = (readJson<Spare[]>(join(this.folder, "spares.json")) ?? []).filter(
-      ({ path }) => !lost.includes(path) && (changed.has(path) || !before.snapshot.files.has(path)),
-    );
-    const committed = ownersFiles(before).filter(
-      (path) =>
-        before.snapshot.untracked.has(path) && !isUncommitted(after, path) && !incoming.has(path),
-    );
-    const copies = new SpareCopies(this.checkout);
-    copies.remember([[before.snapshot.takenAt, Math.min(endedAt, Date.now())]], committed);
-    return copies.keepDeleted(spares, this.keptFolder);
-  }
-
   private async lookAtCheckout({ protect }: Setting, endedAt: number): Promise<Aside> {
     const before = readInventory(join(this.folder, "checkout.files"));
     if (!before) return NOTHING_ASIDE;
     const sharing = { hasSwitched: true, watchFolder: this.folder };
     const whole = await lookSince(this.checkout, before, protect, sharing);
-    const [look] = splitAt(this.checkout, whole, endedAt);
+    const [look] = splitAt(this.checkout, this.safekeeping.withLinks(whole), endedAt);
     const { lost, discarded } = await lossesIn(this.checkout, look);
     return asideOf(look, [...lost, ...discarded, ...(await lostWithCommits(this.checkout, look))]);
   }
@@ -219,7 +210,8 @@ export class TurnWatch {
     await copyToCheckpoints(this.repository, [...objects]);
     const { id, startedAt, goalId } = this.turn;
     const trees = [span.before, span.after];
-    writeRecord(this.repository, { id, startedAt, goalId, trees, objects: [...objects], exact });
+    const all = [...objects, ...files.flatMap((file) => file?.link ?? [])];
+    writeRecord(this.repository, { id, startedAt, goalId, trees, objects: all, exact });
   }
 }
 
@@ -242,5 +234,5 @@ function discardedAside(look: Look, paths: readonly string[], isWorktree: boolea
 /** The changes to these paths whose earlier version LoopX can write out. */
 function keptOf({ changes }: Look, paths: readonly string[]): ExactChange[] {
   const wanted = new Set(paths);
-  return changes.filter(({ path, before }) => wanted.has(path) && before && before.copy !== "none");
+  return changes.filter(({ path, before }) => wanted.has(path) && isKept(before));
 }

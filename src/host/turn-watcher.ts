@@ -6,15 +6,16 @@ import type { ExactChange } from "../git/exact-changes";
 import type { Repository } from "../git/repository";
 import { writeCopies } from "../git/restore";
 import { hasCopy } from "../git/revert";
+import type { Uncopied } from "../git/safekeeping";
 import { readJson } from "../git/turn-records";
 import { type Aside, TurnWatch, type Watched } from "../git/watch";
 import { forgetEndedWatches, PULSE_MS } from "../git/watches";
 import { MINUTE_MS } from "../kernel/duration";
 import type { Turn } from "../kernel/model";
-import type { SeenAside } from "../kernel/rules/asides";
+import { alertOfUncopied, type SeenAside } from "../kernel/rules/asides";
 import type { SeenChanges } from "../kernel/rules/changes";
 import { protectedGlobs, protectionOf } from "../kernel/rules/protection";
-import { getGoal, todoIdOf } from "../kernel/state";
+import { getGoal, LOOPX, todoIdOf } from "../kernel/state";
 import { ifExists, replaceFile } from "../machine/files";
 import type { AgentEnd } from "../runner/host";
 import type { Workspace } from "../store/workspace";
@@ -60,6 +61,7 @@ export class TurnWatcher {
       const unfinished = [...state.goals.values()].filter(({ status }) => status !== "done");
       await sweep(checkout, { now, held, unfinishedGoals: unfinished.map(({ id }) => id) });
     }
+    if (before.uncopied) await this.tellOfUncopied(before.uncopied);
     if (turn.runner) this.startPulse();
     return ownersFiles(before).map((path) => repository.fromWorkspace(path));
   }
@@ -83,8 +85,28 @@ export class TurnWatcher {
     const watched = await watch.look(endedAt, new Set(outputs), activityOf(workspace, turn.id));
     if (!watched) return changesOfUpgradedTurn(workspace, repository, turn);
     const seen = await this.seenIn(watched);
-    if (end) replaceFile(answer, JSON.stringify(seen));
-    return seen;
+    // A look for a trial reaches nobody, and must not use up the one telling.
+    const written = end || !turn.runner ? watch.safekeeping.newlyWritten(watched.writtenInto) : [];
+    const writtenInto = written.map((path) => repository.fromWorkspace(path));
+    const told = written.length > 0 ? { ...seen, writtenInto } : seen;
+    if (end) {
+      replaceFile(answer, JSON.stringify(told));
+      this.end();
+    }
+    return told;
+  }
+
+  end(): void {
+    this.watch.safekeeping.end();
+  }
+
+  private async tellOfUncopied({ linked, unlinked }: Uncopied): Promise<void> {
+    if (linked.length + unlinked.length === 0) return;
+    const namesOf = (paths: readonly string[]): string[] =>
+      paths.map((path) => this.checkout.fromWorkspace(path) + (path.endsWith("/") ? "/" : ""));
+    await this.workspace.commit(LOOPX, (draft) =>
+      alertOfUncopied(draft, this.turn.goalId, namesOf(linked), namesOf(unlinked)),
+    );
   }
 
   /** Nobody saw that agent end when its claim ran out, so it has probably been working since. */

@@ -28,6 +28,8 @@ export interface SeenAsides {
     readonly uncopied: readonly string[];
     readonly folder: string;
   };
+  /** Files of the owner's that are too large to copy, and that it wrote into. */
+  readonly writtenInto?: readonly string[];
   /** With the folder that has each as a patch. */
   readonly droppedStashes?: {
     readonly stashes: readonly { readonly id: string; readonly message: string }[];
@@ -37,7 +39,7 @@ export interface SeenAsides {
 
 /** These may all be the owner's own doing, so they get an alert and never a gate. */
 export function alertOfAsides(draft: Draft, { id, goalId }: Turn, seen: SeenAsides): void {
-  const { later, inCheckout, discarded, overwritten, deleted, droppedStashes } = seen;
+  const { later, inCheckout, discarded, overwritten, deleted, writtenInto, droppedStashes } = seen;
   const isProtected = protectionOf(protectedGlobs(getGoal(draft.state, goalId)));
   const texts = [
     later &&
@@ -50,9 +52,28 @@ export function alertOfAsides(draft: Draft, { id, goalId }: Turn, seen: SeenAsid
     overwritten?.wiped &&
       `Turn ${id} overwrote ${listSome(overwritten.files)}, which git ignores. In case you need what was there, a copy is in ${overwritten.wiped.folder}`,
     deleted && wordDeleted(id, deleted),
+    writtenInto &&
+      `Turn ${id} wrote into ${listSome(writtenInto)}. LoopX has no copy of that, so a revert cannot undo it.`,
     droppedStashes && wordDropped(id, droppedStashes),
   ];
   for (const text of texts) if (text) raiseAlert(draft, goalId, "files", text);
+}
+
+/** Comes before the turn. A `linked` file outlasts being deleted or replaced. */
+export function alertOfUncopied(
+  draft: Draft,
+  goalId: string,
+  linked: readonly string[],
+  unlinked: readonly string[],
+): void {
+  const parts = [
+    linked.length > 0 &&
+      `Too large for LoopX to copy: ${listSome(linked)}. It can undo deleting or replacing such a file, but not writing into it.`,
+    unlinked.length > 0 &&
+      `LoopX can keep no copy of ${listSome(unlinked)}, and so cannot undo what a turn does there.`,
+    "Keep a backup, or keep turns out of your checkout with `loopx goal branch`.",
+  ];
+  raiseAlert(draft, goalId, "files", parts.filter(Boolean).join(" "));
 }
 
 function wordDeleted(
@@ -60,7 +81,7 @@ function wordDeleted(
   { copied, uncopied, folder }: NonNullable<SeenAsides["deleted"]>,
 ): string {
   return [
-    `Deleted while turn ${turnId} ran, and made by no turn: ${listSome([...copied, ...uncopied])}.`,
+    `Deleted or replaced while turn ${turnId} ran, and made by no turn: ${listSome([...copied, ...uncopied])}.`,
     ...(uncopied.length > 0 ? [`LoopX could keep no copy of ${listSome(uncopied)}.`] : []),
     ...(copied.length > 0 ? [`In case you need what was there, a copy is in ${folder}`] : []),
   ].join(" ");
@@ -71,7 +92,8 @@ function wordDropped(
   { stashes, folder }: NonNullable<SeenAsides["droppedStashes"]>,
 ): string {
   const names = stashes.map(({ id, message }) => `${id.slice(0, 12)} (${oneLine(message, 60)})`);
-  return `Dropped from your stashes while turn ${turnId} ran: ${listSome(names)}. If that was not you, \`git stash store ID\` brings one back. Each is also a patch in ${folder}`;
+  const command = stashes.map(({ id }) => `git stash store ${id.slice(0, 12)}`).join("; ");
+  return `Dropped from your stashes while turn ${turnId} ran: ${listSome(names)}. If that was not you, \`${command}\` undoes it. Each is also a patch in ${folder}`;
 }
 
 function whereKept({ wiped }: SeenAside): string {

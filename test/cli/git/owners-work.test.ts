@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, rmSync } from "node:fs";
+import { chmodSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { filesIn } from "./disk-state";
 import { COMPLETE, outcomes, useRepository, waitFor } from "./support";
@@ -204,7 +204,8 @@ test("the owner's files in an ignored output folder are kept, and a rebuild open
   project.write("out/main.js", "built\n");
   project.write("out/main.o", "compiled\n");
   project.write("bin/deploy", "ship\n");
-  const rebuild = (name) => `rm -rf out bin; mkdir out; touch out/main.js out/${name}.js`;
+  const rebuild = (name) =>
+    `rm -rf out bin; mkdir out; echo built | tee out/main.js out/${name}.js`;
   await project.turn(rebuild("a1"));
   await project.turn(rebuild("b2"));
   const { alerts } = await project.goal();
@@ -218,6 +219,80 @@ test("the owner's files in an ignored output folder are kept, and a rebuild open
   await project.turn("rm -r out/frames");
   expect((await project.goal()).alerts[1].text).toContain("could keep no copy of out/frames");
   expect(await outcomes(project)).toEqual(["completed", "completed", "completed"]);
+});
+
+test("an overwritten file in an output folder is kept and told of once, and a rebuild is not", async () => {
+  const project = await useRepository({
+    files: { ...FILES, ".gitignore": "out/\n" },
+    todos: [["A"], ["B"], ["C"]],
+  });
+  project.write("out/results.csv", "model,score\nlarge,0.93\n");
+  project.write("out/notes.txt", "ask about the seed\n");
+  project.write("out/main.js", "start(the, whole, app, 0);\n");
+  const build = (n) =>
+    `echo 'start(the, whole, app, ${n});' > out/main.js; echo ${n}${n} > out/results.csv`;
+  await project.turn(`${build(1)}; sed -i s/seed/rate/ out/notes.txt`);
+  await project.turn(build(2));
+  const { alerts } = await project.goal();
+  expect(alerts).toHaveLength(1);
+  const [, folder] = /R1 overwrote out.results.csv, .*a copy is in (.*)$/.exec(alerts[0].text);
+  expect(project.read(`${folder}/out/results.csv`)).toContain("0.93");
+
+  await project.turn("echo other > out/notes.txt");
+  expect((await project.goal()).alerts[1].text).toContain("R3 overwrote out/notes.txt");
+  expect(await outcomes(project)).toEqual(["completed", "completed", "completed"]);
+  for (const id of ["R3", "R1"]) await project.ok("turn", "revert", id, "--yes");
+  expect(project.read("out/notes.txt")).toBe("ask about the seed\n");
+});
+
+test("a file too large to copy outlasts `rm` and replacing, and the owner hears what it does not", async () => {
+  const project = await useRepository({
+    files: { ...FILES, ".gitignore": "*.sqlite\nout/\n" },
+    todos: [["A"], ["B"], ["C"]],
+  });
+  const [size, names] = [101 * 2 ** 20, ["big.sqlite", "film.mov", "old.sqlite", "out/weights"]];
+  for (const name of names) {
+    project.write(name, name);
+    truncateSync(project.path(name), size);
+  }
+  const facts = (name) => {
+    const { ino, size } = statSync(project.path(name));
+    return { ino, size };
+  };
+  const [big, film, old, weights] = names.map(facts);
+  await project.turn("rm big.sqlite out/weights; mv film.mov clip.mov");
+  expect((await project.gates())[0].details[0]).not.toContain("no copy");
+  await project.ok("gate", "reject");
+  expect(["big.sqlite", "film.mov"].map(facts)).toEqual([big, film]);
+
+  await project.turn("echo 1 >> big.sqlite; truncate -s 102M new; mv new old.sqlite");
+  await project.turn("echo 2 >> big.sqlite");
+  const alerts = (await project.goal()).alerts.map(({ text }) => text);
+  expect(alerts).toEqual([
+    expect.stringContaining("Too large for LoopX to copy: big.sqlite, film.mov, old.sqlite."),
+    expect.stringContaining("made by no turn: out/weights."),
+    expect.stringContaining("R2 overwrote old.sqlite"),
+    expect.stringContaining("R2 wrote into big.sqlite."),
+  ]);
+  const kept = (text, name) => facts(`${/a copy is in (.*)$/.exec(text)[1]}/${name}`);
+  expect([kept(alerts[1], "out/weights"), kept(alerts[2], "old.sqlite")]).toEqual([weights, old]);
+  expect(statSync(project.path("old.sqlite")).nlink).toBe(1);
+});
+
+test("the files of an ignored folder that is too full to copy outlast their deletion", async () => {
+  const project = await useRepository({ files: FILES, todos: [["A"], ["B"]] });
+  project.write("data/cats/first", "cat\n");
+  project.write("data/labels.csv", "cat,dog\n");
+  // What tools make counts towards a full folder, and costs this test no links.
+  for (let n = 0; n < 10_000; n++) writeFileSync(project.path(`data/${n}.tmp`), "");
+  await project.turn("rm data/labels.csv");
+  const [, folder] = /data.labels.csv\. .* a copy is in (.*)$/.exec(
+    (await project.goal()).alerts[1].text,
+  );
+  expect(project.read(`${folder}/data/labels.csv`)).toBe("cat,dog\n");
+  expect(await project.turn("rm -r data")).toMatchObject({ outcome: "asked" });
+  await project.ok("gate", "reject");
+  expect(project.read("data/cats/first")).toBe("cat\n");
 });
 
 test("an untracked file that one turn commits and the next deletes is kept", async () => {
@@ -264,8 +339,18 @@ test("a dropped stash is named and kept, and one that was applied is not", async
   const [, id, folder] = /ran: (\w+) \(On main: Draft\)\. .* a patch in (.*)$/.exec(text);
   project.git("apply", `${folder}/stash-${id}.patch`);
   expect(["mine.js", "notes.md"].map(project.read)).toEqual([DRAFT, "Ideas\n"]);
-  project.git("stash", "store", id);
+  project.git(.../`git (.*)`/.exec(text)[1].split(" "));
   expect(project.git("show", "stash:mine.js")).toBe(DRAFT.trim());
+});
+
+test("a dropped stash is kept though git collects its commits at once", async () => {
+  const project = await useRepository({ files: FILES });
+  project.write("mine.js", DRAFT);
+  project.git("stash", "--quiet");
+  await project.turn("git stash clear; git gc -q --prune=now");
+  const [, folder] = /a patch in (.*)$/.exec((await project.goal()).alerts[0].text);
+  project.git("apply", `${folder}/${readdirSync(folder)[0]}`);
+  expect(project.read("mine.js")).toBe(DRAFT);
 });
 
 test("resetting the owner's commit away opens a gate, and rewording it does not", async () => {
