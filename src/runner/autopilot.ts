@@ -59,7 +59,14 @@ export async function runAutopilot(
   }
 }
 
-/** How long a harness that is logged out or missing is left alone. Trying it costs nothing. */
+/** A harness that is logged out or missing, until the owner may have logged in or installed it. */
+interface GivenUp {
+  readonly harness: HarnessName;
+  readonly refusal: Refusal;
+  readonly until: number;
+}
+
+/** How long such a harness is left alone. Trying it costs nothing. */
 const TRIED_AGAIN_MS = 15 * MINUTE_MS;
 const MOST_POLLS_AT_ONCE = 8;
 /** Time for a turn to take its checkpoint and start its agent, which polls would only slow down. */
@@ -74,8 +81,7 @@ class Loop {
   /** A turn that is chosen but not yet in the journal. Choosing again meanwhile would pick the same work. */
   private launching: number | null = null;
   private readonly turns: TurnView[] = [];
-  private readonly unusable = new Map<HarnessName, Refusal>();
-  private readonly triedAgainAt = new Map<HarnessName, number>();
+  private givenUp: GivenUp[] = [];
   /** Told only once another harness is known to go on, since otherwise the early end says it all. */
   private readonly losses: Stop[] = [];
   private readonly ending = new AbortController();
@@ -125,7 +131,7 @@ class Loop {
     if (this.signal.aborted || this.isStopped(context.state)) return "stopped";
     if (options.stopBy !== null && options.stopBy <= context.now) return "stop_by";
     if (waitsForOffers(options) && context.state.goals.size === 0) return options.stopBy;
-    const due = probesDue(host, options.goalId);
+    const due = probesDue(context, options.goalId);
     const pollAt = this.startPolls(due, context.now);
     for (const probe of due) {
       if (probe.kind === "poll") continue;
@@ -134,18 +140,19 @@ class Loop {
       if (probe.kind === "acceptance") this.rechecked.add(probe.goalId);
       this.start(probe.subject, () => runProbe(host, probe, this.signal));
     }
-    this.forgive(context.now);
+    this.givenUp = this.givenUp.filter(({ until }) => until > context.now);
     const wakeAt = earliest([
       options.stopBy,
       pollAt,
       this.monitorWake(context),
-      ...this.triedAgainAt.values(),
+      ...this.givenUp.map(({ until }) => until),
     ]);
     const inFlight = [...this.jobs.keys()].filter((key) => typeof key === "number").length;
     const isFull = inFlight >= (options.maxTurns ?? 1);
     if (isFull || this.isLaunching() || this.awaitsProbe(context.state)) return wakeAt;
 
-    const choice = await chooseTurn(host, context, { ...options, unusable: this.unusable });
+    const unusable = new Map(this.givenUp.map(({ harness, refusal }) => [harness, refusal]));
+    const choice = await chooseTurn(host, context, { ...options, unusable });
     const stops = [...this.losses.splice(0), ...stopsIn(choice.passedOver ?? [])];
     if (stops.length > 0) await tellOfStops(host.store, stops);
     if (choice.agent) {
@@ -254,18 +261,9 @@ class Loop {
   }
 
   private giveUpOn(harness: HarnessName, goalId: string, refusal: Refusal): void {
-    this.unusable.set(harness, refusal);
-    this.triedAgainAt.set(harness, this.host.store.context().now + TRIED_AGAIN_MS);
+    const until = this.host.store.context().now + TRIED_AGAIN_MS;
+    this.givenUp.push({ harness, refusal, until });
     this.losses.push(lossOf(goalId, harness, refusal));
-  }
-
-  /** The owner may have logged in or installed it meanwhile. */
-  private forgive(now: number): void {
-    for (const [harness, at] of this.triedAgainAt) {
-      if (at > now) continue;
-      this.unusable.delete(harness);
-      this.triedAgainAt.delete(harness);
-    }
   }
 
   /** Says why it waits once, not at every look. */

@@ -200,7 +200,11 @@ export class Workspace implements Store {
       );
       if (index !== -1) allowances.splice(index, 1);
     }
-    const polls = (monitorId: string): PollRecord | null => readOwnJson(this.pollsPath(monitorId));
+    const records = new Map<string, PollRecord | null>();
+    const polls = (monitorId: string): PollRecord | null => {
+      if (!records.has(monitorId)) records.set(monitorId, readOwnJson(this.pollsPath(monitorId)));
+      return records.get(monitorId) ?? null;
+    };
     let secrets: KnownSecret[] | undefined;
     const machine = {
       ...{ allowances, isAllowed: allowedBy(allowances), liveness: livenessOf, polls },

@@ -4,7 +4,15 @@ import { type SettingValues, settingValues } from "../model/settings";
 import { asHolder, isHere, runsHere } from "../rules/placement";
 import { runningProbes } from "../rules/running-probes";
 import { goalsToAsk } from "../rules/should-run";
-import { getGoal, isClosed, listedGoals, liveMonitors, OWNER, ofGoal } from "../state";
+import {
+  getGoal,
+  isClosed,
+  listedGoals,
+  liveMonitors,
+  OWNER,
+  ofGoal,
+  unclosedTodos,
+} from "../state";
 import { count } from "../text";
 import { askShouldRun, type DecisionView } from "./decision";
 import { type DoubtView, doubtView } from "./doubt";
@@ -161,7 +169,9 @@ export function outlook(context: Context, goalId: string | undefined): string[] 
     (goal) => goal.status === "active" && isHere(context, goal),
   );
   return goals.map((goal) => {
-    const { open_todos: open, monitors, quota } = goalView(context, goal);
+    const open = unclosedTodos(context.state, goal.id).length;
+    const monitors = liveMonitors(context.state, goal.id);
+    const quota = quotaView(context, goal);
     const work = [
       goal.plan === "none" ? "no plan yet" : `${count(open, "todo")} open`,
       ...(monitors.length > 0 ? [count(monitors.length, "monitor")] : []),

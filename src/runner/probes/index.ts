@@ -1,4 +1,4 @@
-import type { Actor, Goal, State } from "../../kernel/model";
+import type { Actor, Context, Goal, State } from "../../kernel/model";
 import { Refusal } from "../../kernel/refusal";
 import type { SeenChanges } from "../../kernel/rules/changes";
 import { type DueProbe, dueProbes } from "../../kernel/rules/due-probes";
@@ -34,8 +34,7 @@ export async function catchUp(host: Host, actor: Actor = LOOPX): Promise<void> {
   await host.trees.tidy();
 }
 
-export function probesDue(host: Host, goalId: string | undefined): DueProbe[] {
-  const context = host.store.context();
+export function probesDue(context: Context, goalId: string | undefined): DueProbe[] {
   return goalsIn(context.state, goalId).flatMap((goal) => dueProbes(context, goal));
 }
 
@@ -57,7 +56,8 @@ export async function runDueProbes(
   await recheckFailedAcceptance(host, goalId);
   const ran = new Set<string>();
   while (!signal.aborted) {
-    const probe = probesDue(host, goalId).find(({ kind, subject }) => !ran.has(kind + subject));
+    const due = probesDue(host.store.context(), goalId);
+    const probe = due.find(({ kind, subject }) => !ran.has(kind + subject));
     if (!probe) return;
     ran.add(probe.kind + probe.subject);
     const { wasStopped } = await runProbe(host, probe, signal);
