@@ -1,6 +1,8 @@
 import { lstatSync, statSync } from "node:fs";
+import { setImmediate as breathe } from "node:timers/promises";
 import { folderOfPath } from "./file-table";
 import type { Repository } from "./repository";
+import { FOLDERS_BETWEEN_BREATHS } from "./walk";
 
 // Git compares the times of many files several times as fast as Node can. Unlike `git status`,
 // `git diff-files` names a file whose times differ from the index's even if its content does not.
@@ -30,7 +32,7 @@ export async function untouchedSince(
   since: number,
   known: WatchedCounts | undefined,
 ): Promise<Untouched | null> {
-  const isOlder = (time = Infinity): boolean => time < since - TICK_MS;
+  const isOlder = (time: number): boolean => time < since - TICK_MS;
   const index = statSync(repository.index, { throwIfNoEntry: false });
   if (!index || index.size < MIN_INDEX_BYTES || !isOlder(index.ctimeMs)) return null;
   const compare = ["diff-files", "--name-only", "-z", "--no-renames", "--ignore-submodules=all"];
@@ -41,12 +43,24 @@ export async function untouchedSince(
   if (statSync(repository.index).ctimeMs !== index.ctimeMs) return null;
   const clean = new Map(counts);
   for (const path of touched) clean.delete(folderOfPath(path));
+  // Done now, and not as the walk asks, because the walk is still waiting for `git status`.
+  for (const [done, folder] of [...clean.keys()].entries()) {
+    if (done % FOLDERS_BETWEEN_BREATHS === 0) await breathe();
+    if (!isOlder(changeTimeOf(`${repository.top}/${folder}`))) clean.delete(folder);
+  }
   return {
     watched: { indexAt: index.ctimeMs, counts },
-    has: (folder, fileCount) =>
-      clean.get(folder) === fileCount &&
-      isOlder(lstatSync(`${repository.top}/${folder}`, { throwIfNoEntry: false })?.ctimeMs),
+    has: (folder, fileCount) => clean.get(folder) === fileCount,
   };
+}
+
+function changeTimeOf(location: string): number {
+  try {
+    return lstatSync(location).ctimeMs;
+  } catch {
+    // The walk reads such a folder itself, and finds out why.
+    return Infinity;
+  }
 }
 
 /** Leaves out submodules, conflicts, and files marked `skip-worktree` or `assume-unchanged`. */

@@ -11,7 +11,7 @@ import type { Repository } from "./repository";
 /** An ignored folder with more files is a data set, and only the folder itself is watched. */
 export const MAX_IGNORED_FOLDER_FILES = 10_000;
 /** The editor's other extensions share this thread. */
-const FOLDERS_BETWEEN_BREATHS = 100;
+export const FOLDERS_BETWEEN_BREATHS = 100;
 
 /** A submodule, or another repository inside this one. */
 export interface Nested {
