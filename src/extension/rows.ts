@@ -248,7 +248,7 @@ function monitorRow(target: Target, monitor: MonitorView): Row {
   const { monitor_id, status, schedule } = monitor;
   const gaps = monitor.gaps.length > 0 && `${count(monitor.gaps.length, "gap")} with no polls`;
   return row(
-    { ...target, monitor_id, reviewed: false },
+    { ...target, monitor_id },
     {
       title: monitor.name,
       description: `${monitor_id} · ${status === "watching" ? schedule : status.replace("_", " ")}`,

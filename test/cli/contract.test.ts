@@ -108,6 +108,8 @@ test("the remaining commands succeed, as JSON and as text", async () => {
     "replan --reason E1 --retire T3",
     "monitor add ci --cron '0 9 * * 1' --prompt 'Anything new?'",
     "monitor remove M1",
+    "monitor restore M1",
+    "monitor remove M2",
     "allow 'npm run' --prefix",
     "quota set --slots 5 --turns 9 --window-hours 12 --minutes 60 --tokens 1000 --usd 2.5",
     "gate open Sure? --reminder",

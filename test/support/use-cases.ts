@@ -55,6 +55,8 @@ export const STEPS: readonly Step[] = [
   step("addClaimedEvidence", "evidence add Seen", { text: "Seen" }),
   step("addMonitor", "monitor add news --every 5m --prompt Any?", { name: "news", every: "5m", prompt: "Any?" }, { asAgent: "owner_only" }),
   step("removeMonitor", "monitor remove M1", { monitor_id: "M1" }, via("removeMonitor", { monitor_id: "M1" })),
+  step("restoreMonitor", "monitor restore M1", { monitor_id: "M1" }, { asAgent: "owner_only" }),
+  step("removeMonitor", "monitor remove M2", { monitor_id: "M2" }),
   step("askOwner", "gate open Which? --option A --option B", { question: "Which?", options: ["A", "B"] }),
   step("approveGate", "gate approve G1 --choice C", {}, { ...via("approve", { gate_id: "G1", choice: "C", reviewed: true }), refused: "unknown_choice" }),
   step("approveGate", "gate approve G1 --choice 2", {}, via("approve", { gate_id: "G1", choice: "2", reviewed: true })),

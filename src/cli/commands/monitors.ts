@@ -52,4 +52,11 @@ export const monitorCommands: CommandSpec[] = [
     arguments: [{ key: "monitor_id", help: "a monitor's id" }],
     run: performing("removeMonitor"),
   },
+  {
+    name: "monitor restore",
+    summary: "Undo a monitor's removal",
+    examples: ["monitor restore M2"],
+    arguments: [{ key: "monitor_id", help: "a monitor's id" }],
+    run: performing("restoreMonitor"),
+  },
 ];

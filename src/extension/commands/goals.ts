@@ -1,6 +1,6 @@
 import type { CommandTable } from "../dispatch";
 import { goalsFor, pickGoal, pickIfSeveral, pickProject } from "../pickers";
-import { confirm, nothingToPick, offer, pick } from "../prompts";
+import { nothingToPick, offer, pick } from "../prompts";
 
 export const goalCommands = {
   async pause(projects, target) {
@@ -48,12 +48,11 @@ export const goalCommands = {
       "Remove Monitor",
       choices,
     );
-    if (target.reviewed === false)
-      await confirm(
-        `Remove monitor ${monitor_id}?`,
-        "It stops watching. This cannot be undone.",
-        "Remove",
-      );
-    return project.perform("removeMonitor", { monitor_id });
+    const input = { monitor_id };
+    const receipt = await project.perform("removeMonitor", input);
+    offer("info", receipt.message, {
+      Undo: ["loopx.perform", { root: project.root, use_case: "restoreMonitor", input }],
+    });
+    return receipt;
   },
 } satisfies CommandTable;

@@ -151,7 +151,7 @@ async function startAutopilot(projects: Projects, target: Target): Promise<void>
     plans.push(`Up to ${parallel} turns run at once, and each goal gets its own branch.`);
   const mayBranch = parallel === 1 && project.context().machine.branch() !== null;
   const inCheckout = mayBranch ? working.filter(({ goal }) => goal.branch === null) : [];
-  const { flags, ownBranch } = await confirmStart(plans, inCheckout.length > 0);
+  const { flags, ownBranch } = await confirmStart(project, plans, inCheckout.length > 0);
   for (const { goal } of ownBranch ? inCheckout : []) {
     const { message } = await project.perform("putOnBranch", { goal_id: goal.goal_id });
     offer("info", message, {});
@@ -166,6 +166,7 @@ const BRANCH_ADVICE =
   "Recommended: a branch of the goal's own. Agents then work in a separate folder, and your files stay as they are until you approve the merge.";
 
 async function confirmStart(
+  project: Project,
   plans: readonly string[],
   offersBranch: boolean,
   stopBy?: number,
@@ -187,14 +188,15 @@ async function confirmStart(
     ];
     return { flags, ownBranch: button === OWN_BRANCH };
   }
-  const deadline = field.deadline(Date.now);
+  // In a shared workspace, autopilot keeps the time by the server's clock.
+  const deadline = field.deadline(() => project.context().now);
   const typed = await ask({
     title: "Stop by",
     prompt: "A time or a length of time.",
     example: "07:30 or 8h",
     field: deadline,
   });
-  return confirmStart(plans, offersBranch, validate(deadline, typed));
+  return confirmStart(project, plans, offersBranch, validate(deadline, typed));
 }
 
 async function stop(projects: Projects, target: Target, input: object): Promise<object> {

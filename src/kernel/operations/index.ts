@@ -6,7 +6,7 @@ export { acceptDoubt, sendBackDoubt } from "./doubts";
 export { approveGate, askOwner, rejectGate } from "./gates";
 export { addGoal, editGoal, pauseGoal, resumeGoal, setQuota } from "./goals";
 export { setMetric } from "./metric";
-export { addMonitor, removeMonitor } from "./monitors";
+export { addMonitor, removeMonitor, restoreMonitor } from "./monitors";
 export { addNote, removeNote } from "./notes";
 export { addClaimedEvidence, replan } from "./replan";
 export { passWork, returnWork } from "./review";

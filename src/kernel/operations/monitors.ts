@@ -72,13 +72,7 @@ export const addMonitor = operation({
       isOnlyWatched(draft.state, goal)
     )
       recordReplan(draft, goal.id, `The owner added ${monitor.id}.`);
-    for (const reaction of reactions) {
-      if (reaction.kind !== "resume") continue;
-      const { todoId } = reaction;
-      requireAgentMayChange(draft, unclosedTodo(draft, goal.id, todoId));
-      const deferral = { until: "monitor", monitorId: monitor.id } as const;
-      draft.emit({ type: "todo_status_set", todoId, status: "deferred", deferral });
-    }
+    deferWaitingTodos(draft, monitor);
     const waits = monitor.command !== null && !draft.machine.isAllowed(monitor.command);
     const life = formatDuration(monitor.expiresAt - draft.now);
     const start = waits ? "once the owner allows its command" : "while autopilot runs";
@@ -90,6 +84,16 @@ export const addMonitor = operation({
     return { message, monitor_id: monitor.id, goal_id: goal.id };
   },
 });
+
+function deferWaitingTodos(draft: Draft, { id, goalId, reactions }: MonitorDefinition): void {
+  for (const reaction of reactions) {
+    if (reaction.kind !== "resume") continue;
+    const { todoId } = reaction;
+    requireAgentMayChange(draft, unclosedTodo(draft, goalId, todoId));
+    const deferral = { until: "monitor", monitorId: id } as const;
+    draft.emit({ type: "todo_status_set", todoId, status: "deferred", deferral });
+  }
+}
 
 function todosNamedBy(reaction: Reaction): readonly string[] {
   if (reaction.kind === "gate") return reaction.blocks;
@@ -166,5 +170,23 @@ export const removeMonitor = operation({
     const reason = `${draft.actorName} removed it`;
     if (monitor.live) draft.emit({ type: "monitor_ended", monitorId, reason });
     return { message: `Removed ${monitorId}.`, monitor_id: monitorId };
+  },
+});
+
+export const restoreMonitor = operation({
+  ownerOnly: "restore a monitor",
+  input: z.strictObject({ goal_id: field.goalId, monitor_id: field.id }),
+  rule(draft, { goal_id, monitor_id: monitorId }) {
+    const ended = inGoal(draft.state, goal_id, getMonitor(draft.state, monitorId), "monitor");
+    refuseIfDone(goalFor(draft, ended.goalId));
+    const { live, reading, lastTrigger: _trigger, broken: _broken, ...definition } = ended;
+    if (live || ended.expiresAt <= draft.now)
+      throw invalid(`${monitorId} ${live ? "has not been removed" : "has expired"}.`);
+    const monitor = { ...definition, id: draft.nextId("M") };
+    draft.emit({ type: "monitor_added", monitor });
+    // With the last reading, it fires for a change that came while it was away.
+    if (reading !== null) draft.emit({ type: "monitor_read", monitorId: monitor.id, reading });
+    deferWaitingTodos(draft, monitor);
+    return { message: `${monitorId} watches again, as ${monitor.id}.`, monitor_id: monitor.id };
   },
 });

@@ -230,6 +230,18 @@ test.each([
   expect(Kernel.with().refusal(OWNER, op.addMonitor, input)).toBe("invalid_input");
 });
 
+test("a removed monitor is restored as it was, unless it has expired", () => {
+  const kernel = watching();
+  const target = { monitor_id: "M1" };
+  kernel.loopx((draft) => draft.emit({ type: "monitor_read", monitorId: "M1", reading: "seen" }));
+  const before = kernel.context.state.monitors.get("M1");
+  kernel.owner(op.removeMonitor, target);
+  kernel.owner(op.restoreMonitor, target);
+  expect(kernel.context.state.monitors.get("M2")).toEqual({ ...before, id: "M2" });
+  kernel.pass(8 * 24 * HOUR);
+  expect(kernel.refusal(OWNER, op.restoreMonitor, target)).toBe("invalid_input");
+});
+
 test("removing a monitor of another goal than the one named is refused", () => {
   const kernel = watching();
   kernel.owner(op.addGoal, { goal_id: "other", objective: "Other" });
