@@ -106,7 +106,7 @@ await Promise.all([
       "plan-parser": "src/interop/plan/parse.ts",
       "yaml-parser": "src/playbooks/yaml.ts",
       "acp-client": "src/harness/acp/client.ts",
-      "codex-prices": "src/harness/codex/prices.ts",
+      prices: "src/harness/prices.ts",
       ntfy: "src/ntfy/client.ts",
       guard: "src/process/guard.ts",
       "command-guard": "src/harness/guard/main.ts",

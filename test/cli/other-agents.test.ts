@@ -64,6 +64,7 @@ test("named agents and interactive turns refuse what cannot work", async () => {
 
 test("Cursor's adapter reads the stream that its docs describe, from a stand-in", async () => {
   const project = await useGoal("Port");
+  const usage = { inputTokens: 1000, outputTokens: 100, cacheReadTokens: 8000 };
   const stream = [
     { type: "system", subtype: "init" },
     {
@@ -72,17 +73,24 @@ test("Cursor's adapter reads the stream that its docs describe, from a stand-in"
       tool_call: { writeToolCall: { args: { path: "a.ts" } } },
     },
     { type: "assistant", message: { content: [{ type: "text", text: "Ported." }] } },
-    { type: "result", subtype: "success", is_error: false, result: "Ported." },
+    { type: "result", subtype: "success", is_error: false, result: "Ported.", usage },
   ];
   const prints = stream.map((line) => `echo '${JSON.stringify(line)}'`).join("\n");
-  const script = `#!/bin/sh\necho "$@" > ../args\ncat > ../packet\n${prints}\n${FINISH}\n`;
+  const script = `#!/bin/sh\necho "$@" > ../args\ncat > ../packet\ncp "$CURSOR_CONFIG_DIR/cli-config.json" ..\n${prints}\n${FINISH}\n`;
   project.write("../home/bin/cursor-agent", script, 0o755);
+  const own = { maxMode: true, permissions: { allow: ["Mcp(*:*)"], deny: ["Shell(rm)"] } };
+  project.write("../home/.cursor/cli-config.json", JSON.stringify(own));
 
-  const { stdout } = await project.loopx("run", "--harness", "cursor", "--model", "auto");
+  const { stdout } = await project.loopx("run", "--harness", "cursor", "--model", "gpt-5");
 
   expect(stdout).toMatch(/› edit a\.ts\n {2}Ported\.\n.*completed/s);
-  expect(project.read("../args")).toMatch(/^--print --output-format stream-json .* --model auto/);
+  expect(project.read("../args")).toMatch(/^--print --output-format stream-json .* --model gpt-5/);
+  expect(stdout).toContain("1,100 tokens, $0.0033 API-equivalent, estimated");
   expect(project.read("../packet")).toContain("`loopx todo complete T1");
+  expect(JSON.parse(project.read("../cli-config.json") ?? "")).toMatchObject({
+    maxMode: true,
+    permissions: { deny: ["Shell(rm)", "WebFetch(*)", "Mcp(*:*)"] },
+  });
 });
 
 test.each([

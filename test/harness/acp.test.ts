@@ -108,10 +108,14 @@ test("a stopped agent is asked to cancel, and so still tells what it has used", 
   const rig = await useGoal();
   await rig.ok("todo", "add", "Greet");
   rig.model.script([rig.write("hello.txt"), { hang: true }]);
-  const running = rig.json("run", "--harness", "copilot");
+  const running = rig.json("run", "--harness", "copilot", "--model", "claude-haiku-4-5");
   await expect.poll(() => rig.model.requests.length, { timeout: 120_000 }).toBe(2);
 
   await rig.ok("stop");
 
-  expect(await running).toMatchObject({ outcome: "stopped", tokens: tokensPerReply });
+  expect(await running).toMatchObject({
+    outcome: "stopped",
+    tokens: tokensPerReply,
+    usd_estimated: true,
+  });
 });

@@ -57,7 +57,10 @@ describe.each(harnessNames)("%s", (name) => {
     const events = await rig.run([{ shell: "true" }, { shell: "true" }, { hang: true }], {
       stopOn,
     });
-    expect(ofType(events, "usage").at(-1)?.tokens).toBe(2 * tokensPerReply);
+    expect(ofType(events, "usage").at(-1)).toMatchObject({
+      tokens: 2 * tokensPerReply,
+      ...(name === "claude" && { usd: expect.any(Number), estimated: true }),
+    });
     expect(ofType(events, "failure")).toEqual([]);
   });
 

@@ -137,9 +137,9 @@ export class Ledger {
     }
     if (event.type === "turn_settled") {
       const turn = entry(turns, event.turnId);
-      const { outcome, activeMs, tokens, usd } = event.result;
-      const unpriced = ((tokens ?? 0) * 30) / 1e6;
-      const cost = { minutes: activeMs / MINUTE, tokens: tokens ?? 0, usd: usd ?? unpriced };
+      const { outcome, activeMs, usd } = event.result;
+      const tokens = event.result.tokens ?? Math.floor(activeMs / MINUTE) * 10_000;
+      const cost = { minutes: activeMs / MINUTE, tokens, usd: usd ?? (tokens * 30) / 1e6 };
       const { spends } = entry(this.goals, turn.goalId);
       spends.push({ at: turn.at, slot: madeProgress(outcome), ...cost });
       turns.delete(turn.id);

@@ -52,8 +52,8 @@ export class Reviews {
       if (subject.kind === "review" && ["no_progress", "lost", "timed_out"].includes(outcome))
         this.caseOf(subject.todoId).silent.push(agentId);
     }
-    // An owner who reopens the todo has sent it round again, just as by answering its gate.
-    if (event.type === "todo_status_set" && event.status === "open" && actor === "owner")
+    // An owner who reopens or defers the todo sends it round again, as by answering its gate.
+    if (event.type === "todo_status_set" && actor === "owner")
       this.caseOf(event.todoId).returns = 0;
     if (event.type === "todo_status_set" && event.status === "done") this.judgeDone(event.todoId);
   }

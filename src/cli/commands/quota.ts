@@ -55,7 +55,7 @@ export const quotaCommands: CommandSpec[] = [
       "--tokens <n>": { help: "tokens, such as 500k or 2M", unit: "tokens", ...NO_CEILING },
       "--usd <n>": {
         unit: "dollars",
-        help: "API-equivalent dollars, estimated for Codex",
+        help: "API-equivalent dollars, estimated where a harness reports none",
         ...NO_CEILING,
       },
     },

@@ -110,7 +110,8 @@ async function doTurn(
       `The agent speaks version ${protocolVersion} of the Agent Client Protocol, and LoopX version ${PROTOCOL_VERSION}. Update LoopX, or install an earlier release of the agent.`,
     );
   }
-  const sessionId = await openSession(agent, request, givenByFlags, report);
+  const { sessionId, model } = await openSession(agent, request, givenByFlags, report);
+  updates.usage.model = model;
   signal.addEventListener("abort", () => {
     agent.notify("session/cancel", { sessionId }).catch(() => {});
   });

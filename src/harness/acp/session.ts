@@ -19,13 +19,13 @@ export interface GivenByFlags {
   readonly effort?: true;
 }
 
-/** Opens a session with LoopX's server and the turn's model, and gives its id. */
+/** Opens a session with LoopX's server and the turn's model, and says which model that is. */
 export async function openSession(
   agent: ClientContext,
   request: LaunchRequest,
   given: GivenByFlags,
   report: (events: readonly HarnessEvent[]) => void,
-): Promise<string> {
+): Promise<{ sessionId: string; model: string | null }> {
   const session: NewSessionResponse = await agent.request("session/new", {
     cwd: request.workingTree,
     mcpServers: given.mcpServer ? [] : [loopxServer(request)],
@@ -58,7 +58,8 @@ export async function openSession(
     report([
       { type: "warning", text: `The agent offers no ${effort} effort, so it uses its own.` },
     ]);
-  return sessionId;
+  const current = options.find(({ category }) => category === "model")?.currentValue;
+  return { sessionId, model: model ?? (typeof current === "string" ? current : null) };
 }
 
 /** Gemini CLI drops the variable that makes an editor's runtime act as Node, so a script sets it. */

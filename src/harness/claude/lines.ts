@@ -1,13 +1,25 @@
 import * as z from "zod/mini";
+import type { RequestUsage } from "../prices";
 
 const optionalText = z.nullish(z.string());
 const count = z.catch(z.number(), 0);
 
-const usage = z.object({
-  input_tokens: z.nullish(z.number()),
-  cache_creation_input_tokens: z.nullish(z.number()),
-  output_tokens: z.nullish(z.number()),
-});
+export const usage = z.pipe(
+  z.object({
+    input_tokens: count,
+    cache_read_input_tokens: count,
+    cache_creation_input_tokens: count,
+    output_tokens: count,
+  }),
+  z.transform(
+    (used): RequestUsage => ({
+      input: used.input_tokens,
+      cacheRead: used.cache_read_input_tokens,
+      cacheWrite: used.cache_creation_input_tokens,
+      output: used.output_tokens,
+    }),
+  ),
+);
 
 const block = z.object({
   type: z.string(),
@@ -50,7 +62,12 @@ export const claudeLine = z.discriminatedUnion("type", [
   system,
   z.object({
     type: z.literal("assistant"),
-    message: z.object({ id: z.string(), content: z.array(block), usage: z.nullish(usage) }),
+    message: z.object({
+      id: z.string(),
+      model: optionalText,
+      content: z.array(block),
+      usage: z.nullish(usage),
+    }),
     /** Set when Claude Code wrote the message itself, to report a failed request. */
     error: optionalText,
   }),
@@ -91,4 +108,3 @@ export type ClaudeLine<Type extends z.infer<typeof claudeLine>["type"]> = Extrac
   { type: Type }
 >;
 export type Block = z.infer<typeof block>;
-export type Usage = z.infer<typeof usage>;

@@ -3,7 +3,8 @@ import { apiFailure } from "../api-failure";
 import { denied, type FailureCause, failure, type HarnessEvent, type Obstacle } from "../events";
 import type { LaunchRequest } from "../request";
 import { mcpDetail, refusalIn, shortPath, step } from "../steps";
-import { type Block, type ClaudeLine, claudeLine, type Usage } from "./lines";
+import { type Block, type ClaudeLine, claudeLine } from "./lines";
+import { Spending } from "./spending";
 import { subscriptionIn } from "./subscription";
 
 /** Claude Code retries for minutes. These counts are reached after about 15 and 2 seconds. */
@@ -48,11 +49,9 @@ type Context = Pick<LaunchRequest, "workingTree" | "permission" | "webTools" | "
 /** Turns one run's `stream-json` lines into events. */
 export class ClaudeStream {
   private readonly calls = new Map<string, Call>();
-  private readonly usageByMessage = new Map<string, Usage>();
+  private readonly spending = new Spending();
   /** The calls that may change files and have not ended. */
   private readonly running = new Set<string>();
-  private tokens = 0;
-  private usd: number | null = null;
   private apiError: string | null = null;
   private resetsAt: number | null = null;
   private hasStarted = false;
@@ -69,7 +68,7 @@ export class ClaudeStream {
       case "user":
         return line.message.content.flatMap((block) => this.readToolResult(block));
       case "stream_event":
-        return this.count(line.api_message_id, line.event.usage);
+        return this.spending.add({ id: line.api_message_id, usage: line.event.usage });
       case "rate_limit_event": {
         const { status, resetsAt } = line.rate_limit_info;
         this.resetsAt = status === "rejected" && resetsAt ? resetsAt * 1000 : null;
@@ -122,7 +121,7 @@ export class ClaudeStream {
       if (!ONLY_LOOKS.includes(call.tool)) this.running.add(block.id);
       return [step(call.tool, call.detail)];
     });
-    return [...events, ...this.count(message.id, message.usage ?? {})];
+    return [...events, ...this.spending.add(message)];
   }
 
   /** A call to a tool that LoopX withheld is an error to Claude Code, not a denial. */
@@ -143,17 +142,16 @@ export class ClaudeStream {
   private readResult(line: ClaudeLine<"result">): HarnessEvent[] {
     // Unlike `usage`, these two are cumulative when a background command causes a second result.
     const perModel = Object.values(line.modelUsage);
-    this.tokens = sum(
+    const tokens = sum(
       perModel.flatMap((used) => [
         used.inputTokens,
         used.cacheCreationInputTokens,
         used.outputTokens,
       ]),
     );
-    this.usd = line.total_cost_usd;
     const events: HarnessEvent[] = [
       ...line.permission_denials.flatMap((denial) => this.deny(denial.tool_use_id)),
-      { type: "usage", tokens: this.tokens, usd: this.usd },
+      this.spending.report(tokens, line.total_cost_usd),
     ];
     if (!line.is_error) return events;
     const text = line.result || line.errors?.join(" ") || line.subtype;
@@ -168,18 +166,6 @@ export class ClaudeStream {
     // An overload or a spend cap has no code of its own.
     const { cause } = apiFailure(text, line.api_error_status);
     return cause === "overloaded" || cause === "usage_limit" ? cause : "error";
-  }
-
-  /** A message's usage is repeated with each of its blocks, and grows until it ends. */
-  private count(messageId: string, usage: Usage): HarnessEvent[] {
-    const known = this.usageByMessage.get(messageId) ?? {};
-    const keys = ["input_tokens", "cache_creation_input_tokens", "output_tokens"] as const;
-    const growth = sum(keys.map((key) => Math.max(0, (usage[key] ?? 0) - (known[key] ?? 0))));
-    if (growth === 0) return [];
-    for (const key of keys) known[key] = Math.max(usage[key] ?? 0, known[key] ?? 0);
-    this.usageByMessage.set(messageId, known);
-    this.tokens += growth;
-    return [{ type: "usage", tokens: this.tokens, usd: this.usd }];
   }
 
   /** Reports a call once, though the result lists every denial again. */

@@ -5,20 +5,14 @@ import { quoteForSh } from "../../process/quote";
 import { namesIn } from "../bundled";
 import type { HarnessEvent } from "../events";
 import { tailLines } from "../tail";
+import { usage } from "./lines";
+import { Spending } from "./spending";
 
 const sessionStart = z.object({ transcript_path: z.string() });
-const count = z.catch(z.number(), 0);
 const reply = z.object({
   type: z.literal("assistant"),
   timestamp: z.string(),
-  message: z.object({
-    id: z.string(),
-    usage: z.object({
-      input_tokens: count,
-      cache_creation_input_tokens: count,
-      output_tokens: count,
-    }),
-  }),
+  message: z.object({ id: z.string(), model: z.nullish(z.string()), usage }),
 });
 
 /** Counts an interactive turn's tokens in the transcripts that Claude Code saves. */
@@ -28,7 +22,7 @@ export class ClaudeTranscripts {
   private readonly newSessions: () => string[];
   private readonly sessions = new Set<string>();
   private readonly tails = new Map<string, () => string[]>();
-  private readonly tokensByMessage = new Map<string, number>();
+  private readonly spending = new Spending();
   private readonly startedAt = Date.now();
 
   constructor(scratchDir: string) {
@@ -45,19 +39,14 @@ export class ClaudeTranscripts {
     }
     for (const path of [...this.sessions].flatMap(withSubagents))
       if (!this.tails.has(path)) this.tails.set(path, tailLines(path));
-    const replies = [...this.tails.values()]
-      .flatMap((newLines) => newLines())
-      .flatMap((line) => parseJson(reply, line) ?? [])
-      // A resumed conversation begins with replies from before the turn.
-      .filter(({ timestamp }) => Date.parse(timestamp) >= this.startedAt);
-    if (replies.length === 0) return [];
-    // A message's usage is repeated with each of its blocks.
-    for (const { id, usage } of replies.map(({ message }) => message)) {
-      const used = usage.input_tokens + usage.cache_creation_input_tokens + usage.output_tokens;
-      this.tokensByMessage.set(id, used);
-    }
-    const tokens = [...this.tokensByMessage.values()].reduce((sum, used) => sum + used, 0);
-    return [{ type: "usage", tokens, usd: null }];
+    return (
+      [...this.tails.values()]
+        .flatMap((newLines) => newLines())
+        .flatMap((line) => parseJson(reply, line) ?? [])
+        // A resumed conversation begins with replies from before the turn.
+        .filter(({ timestamp }) => Date.parse(timestamp) >= this.startedAt)
+        .flatMap(({ message }) => this.spending.add(message))
+    );
   }
 }
 

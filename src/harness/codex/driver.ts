@@ -1,7 +1,5 @@
-import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
-import { bundled } from "../../machine/bundle";
 import { parseJson } from "../../machine/json";
 import { type Environment, pathVariable } from "../../machine/variables";
 import { namesIn } from "../bundled";
@@ -91,7 +89,7 @@ async function prepare(request: LaunchRequest, guard: CommandGuard | null): Prom
     }),
     "-",
   ];
-  const stream = new CodexStream({ ...request, codexHome: codexHomeOf(request), priceOf });
+  const stream = new CodexStream({ ...request, codexHome: codexHomeOf(request) });
   return {
     args,
     read: (line) => stream.read(line),
@@ -100,9 +98,6 @@ async function prepare(request: LaunchRequest, guard: CommandGuard | null): Prom
     finish: () => stream.finish(),
   };
 }
-
-const priceOf: typeof import("./prices").priceOf = (model, usage) =>
-  createRequire(__filename)(bundled("codex-prices.js")).priceOf(model, usage);
 
 async function prepareInteractive(
   request: LaunchRequest,
@@ -121,7 +116,7 @@ async function prepareInteractive(
     ...["--", request.packet],
   ];
   const codexHome = codexHomeOf(request);
-  const stream = new CodexStream({ ...request, codexHome, priceOf });
+  const stream = new CodexStream({ ...request, codexHome });
   stream.follow(transcriptStartedBy(codexHome, request.packet));
   // What its sandbox refuses is for the owner to answer, and is no denial of LoopX's.
   return { args, poll: () => stream.poll().filter(({ type }) => type !== "denied") };

@@ -1,10 +1,10 @@
 import * as z from "zod/mini";
 import { parseJson } from "../../machine/json";
 import { apiFailure } from "../api-failure";
+import { Estimate } from "../estimate";
 import { denied, failure, type HarnessEvent } from "../events";
 import type { LaunchRequest } from "../request";
 import { mcpDetail, refusalIn, shortPath, step } from "../steps";
-import type { priceOf } from "./prices";
 import { CodexTranscript, codexTokens, followSubagents, transcriptOfThread } from "./transcript";
 
 /** Codex waits for the network forever. Its third notice comes after about 15 seconds. */
@@ -52,7 +52,6 @@ const TOOL_CALLS = ["command_execution", "file_change", "mcp_tool_call"];
 type Item = z.infer<typeof item>;
 type Context = Pick<LaunchRequest, "workingTree" | "permission"> & {
   readonly codexHome: string;
-  readonly priceOf?: typeof priceOf;
 };
 
 /** Turns one run's `codex exec --json` lines into events. */
@@ -60,8 +59,7 @@ export class CodexStream {
   private transcript: CodexTranscript | null = null;
   private tokens: number | null = null;
   private usd: number | null = null;
-  /** Of each request so far. Null where its model is not listed. */
-  private readonly prices: (number | null)[] = [];
+  private readonly estimate = new Estimate();
   private offlineNotices = 0;
   private readonly running = new Set<string>();
   private readonly subagentLines: ReturnType<typeof followSubagents>;
@@ -133,8 +131,7 @@ export class CodexStream {
     return (this.transcript?.read() ?? []).flatMap((fact): HarnessEvent[] => {
       if ("windows" in fact) return [{ type: "subscription", ...fact, extraUsageUntil: null }];
       if ("tokens" in fact) {
-        const { request } = fact;
-        this.prices.push((request && this.context.priceOf?.(request.model, request.usage)) ?? null);
+        this.estimate.add(fact.model, fact.request);
         return this.count(fact.tokens);
       }
       // With no sandbox, the same words are the operating system's own.
@@ -144,13 +141,11 @@ export class CodexStream {
 
   /** The stream and the transcript both give totals, and either may be ahead. */
   private count(tokens: number): HarnessEvent[] {
-    const { prices } = this;
-    const isPriced = prices.length > 0 && !prices.includes(null);
-    const usd = isPriced ? prices.reduce((sum: number, price) => sum + (price ?? 0), 0) : null;
-    if (this.tokens !== null && tokens <= this.tokens && usd === this.usd) return [];
+    const { figures } = this.estimate;
+    if (this.tokens !== null && tokens <= this.tokens && figures.usd === this.usd) return [];
     this.tokens = Math.max(tokens, this.tokens ?? 0);
-    this.usd = usd;
-    return [{ type: "usage", tokens: this.tokens, usd, ...(isPriced && { estimated: true }) }];
+    this.usd = figures.usd;
+    return [{ type: "usage", tokens: this.tokens, ...figures }];
   }
 }
 

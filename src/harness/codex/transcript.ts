@@ -4,15 +4,24 @@ import { DAY_MS } from "../../kernel/duration";
 import type { UsageWindow } from "../../kernel/model";
 import { parseJson } from "../../machine/json";
 import { namesIn } from "../bundled";
+import { tokensOf } from "../estimate";
+import type { RequestUsage } from "../prices";
 import { tailLines } from "../tail";
-import type { RequestUsage } from "./prices";
 
-const usage = z.object({
-  input_tokens: z.number(),
-  cached_input_tokens: z.number(),
-  cache_write_input_tokens: z.optional(z.number()),
-  output_tokens: z.number(),
-});
+/** Codex's `input_tokens` includes cache reads and writes. */
+const usage = z.pipe(
+  z.object({
+    input_tokens: z.number(),
+    cached_input_tokens: z.number(),
+    cache_write_input_tokens: z.optional(z.number()),
+    output_tokens: z.number(),
+  }),
+  z.transform((used): RequestUsage => {
+    const { cached_input_tokens: cacheRead, cache_write_input_tokens: cacheWrite = 0 } = used;
+    const input = used.input_tokens - cacheRead - cacheWrite;
+    return { input, cacheRead, cacheWrite, output: used.output_tokens };
+  }),
+);
 
 const usageWindow = z.catch(
   z.nullable(
@@ -21,11 +30,7 @@ const usageWindow = z.catch(
   null,
 );
 
-/** Codex's `input_tokens` includes cache reads and writes. */
-export const codexTokens = z.pipe(
-  usage,
-  z.transform((used) => used.input_tokens - used.cached_input_tokens + used.output_tokens),
-);
+export const codexTokens = z.pipe(usage, z.transform(tokensOf));
 
 const record = z.object({
   payload: z.union([
@@ -59,7 +64,7 @@ const sessionRecord = z.object({ payload: z.object({ session_id: z.string() }) }
 
 export type TranscriptFact =
   /** The turn's tokens so far, and the request that has just added to them. */
-  | { readonly tokens: number; readonly request: { model: string; usage: RequestUsage } | null }
+  | { readonly tokens: number; readonly model?: string | null; readonly request?: RequestUsage }
   | { readonly windows: readonly UsageWindow[] }
   | { readonly deniedCall: string };
 
@@ -100,7 +105,7 @@ export class CodexTranscript {
       const { thread_token_usage, thread_id, model, usage } = payload;
       this.tokensByThread.set(thread_id, thread_token_usage);
       const tokens = [...this.tokensByThread.values()].reduce((sum, each) => sum + each);
-      return [{ tokens, request: model && usage ? { model, usage } : null }];
+      return [{ tokens, model, request: usage }];
     }
     if (payload.type === "token_count") {
       const { primary, secondary } = payload.rate_limits;

@@ -2,11 +2,12 @@ import * as z from "zod/mini";
 import { parseJson } from "../../machine/json";
 import { apiFailure } from "../api-failure";
 import type { Driver, Launch } from "../driver";
+import { Estimate, tokensOf } from "../estimate";
 import type { Failure, HarnessEvent } from "../events";
 import type { CommandGuard } from "../guard/install";
-import { writeScratch } from "../program";
 import type { LaunchRequest } from "../request";
 import { toolStep } from "../steps";
+import { configVariable } from "./config";
 
 /** Never run against Cursor's own program, which needs an account. */
 export const driver: Driver = {
@@ -26,16 +27,8 @@ export const driver: Driver = {
   prepare,
 };
 
-/** Its own read-only modes run no command, which would leave a plan with no way to be written back. */
-const READ_ONLY_CONFIG = {
-  version: 1,
-  editor: { vimMode: false },
-  permissions: { allow: ["Shell(loopx)", "Read(**)"], deny: ["Write(**)"] },
-};
-
 async function prepare(request: LaunchRequest, guard: CommandGuard | null): Promise<Launch> {
   const onlyReads = request.permission === "read-only";
-  if (onlyReads) await writeScratch(request, "cli-config.json", JSON.stringify(READ_ONLY_CONFIG));
   const args = [
     ...["--print", "--output-format", "stream-json", "--trust"],
     ...(onlyReads ? [] : ["--force"]),
@@ -45,7 +38,7 @@ async function prepare(request: LaunchRequest, guard: CommandGuard | null): Prom
   ];
   return {
     args,
-    env: onlyReads ? { CURSOR_CONFIG_DIR: request.scratchDir } : guard?.env,
+    env: { ...guard?.env, ...(await configVariable(request)) },
     ...readersFor(request),
   };
 }
@@ -53,10 +46,11 @@ async function prepare(request: LaunchRequest, guard: CommandGuard | null): Prom
 /** Cursor often tells of a limit or a logout only on stderr, and then exits with no result. */
 function readersFor({
   workingTree,
+  model,
 }: LaunchRequest): Pick<Launch, "read" | "readStderr" | "finish"> {
   let lastFailure: Failure | null = null;
   return {
-    read: (line) => read(line, workingTree),
+    read: (line) => [...read(line, workingTree), ...usageIn(line, model)],
     readStderr(text) {
       const said = apiFailure(text);
       if (said.cause !== "error") lastFailure = said;
@@ -79,6 +73,32 @@ const streamLine = z.discriminatedUnion("type", [
   z.object({ type: z.literal("result"), is_error: z.literal(true), result: z.string() }),
 ]);
 const toolCall = z.object({ args: z.record(z.string(), z.unknown()) });
+
+const count = z.catch(z.number(), 0);
+const resultLine = z.object({
+  type: z.literal("result"),
+  usage: z.object({
+    inputTokens: z.number(),
+    cacheReadTokens: count,
+    cacheWriteTokens: count,
+    outputTokens: z.number(),
+  }),
+});
+
+/** Newer releases give the turn's tokens with its result. Their input leaves out the cache. */
+function usageIn(line: string, model: string | null): HarnessEvent[] {
+  const usage = parseJson(resultLine, line)?.usage;
+  if (!usage) return [];
+  const used = {
+    input: usage.inputTokens,
+    cacheRead: usage.cacheReadTokens,
+    cacheWrite: usage.cacheWriteTokens,
+    output: usage.outputTokens,
+  };
+  const estimate = new Estimate();
+  estimate.add(model, used);
+  return [{ type: "usage", tokens: tokensOf(used), ...estimate.figures }];
+}
 
 function read(line: string, workingTree: string): HarnessEvent[] {
   const event = parseJson(streamLine, line);

@@ -8,12 +8,19 @@ import { ofGoal } from "../state";
  */
 export const UNPRICED_USD_PER_MILLION = 30;
 
+/** What each full minute of a turn counts for while its agent has reported no tokens. */
+export const UNREPORTED_TOKENS_PER_MINUTE = 10_000;
+
+function tokensOf({ tokens, activeMs }: Spend): number {
+  return tokens ?? Math.floor(activeMs / MINUTE_MS) * UNREPORTED_TOKENS_PER_MINUTE;
+}
+
 const COST = {
   slots: (spend) => (spend.slot ? 1 : 0),
   turns: (spend) => (spend.imported ? 0 : 1),
   minutes: (spend) => spend.activeMs / MINUTE_MS,
-  tokens: (spend) => spend.tokens ?? 0,
-  usd: (spend) => spend.usd ?? ((spend.tokens ?? 0) * UNPRICED_USD_PER_MILLION) / 1e6,
+  tokens: tokensOf,
+  usd: (spend) => spend.usd ?? (tokensOf(spend) * UNPRICED_USD_PER_MILLION) / 1e6,
 } satisfies Record<string, (spend: Spend) => number>;
 
 export type Ceiling = keyof typeof COST;

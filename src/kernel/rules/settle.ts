@@ -1,13 +1,14 @@
 import type { Draft } from "../draft";
+import { MINUTE_MS } from "../duration";
 import { RESERVATION_MS } from "../limits";
 import { type Outcome, PROGRESS, type Todo, type Turn, type TurnResult } from "../model";
 import { getGoal, getMonitor, getTodo, getTurn, isClosed, isPastCheck, todoIdOf } from "../state";
-import { listSome, oneLine } from "../text";
+import { listSome, oneLine, withCommas } from "../text";
 import { updateBackoff } from "./backoff";
 import { addEvidence, outdateAcceptance, raiseAlert, recordReplan } from "./effects";
 import { isExperiment } from "./metric";
 import { nextOccurrence } from "./poll-schedule";
-import { UNPRICED_USD_PER_MILLION } from "./quota";
+import { UNPRICED_USD_PER_MILLION, UNREPORTED_TOKENS_PER_MINUTE } from "./quota";
 import { protectReproduction } from "./reproduction";
 import { noteSilence, submitTodo } from "./review";
 import { isOnHold, workingTreeOf } from "./working-trees";
@@ -94,13 +95,25 @@ export function settleTurn(draft: Draft, turnId: string, given: TurnReport): Tur
   if (isCounted(turn, report) && turn.subject.kind === "review") noteSilence(draft, turn);
   else if (isCounted(turn, report)) countStreaks(draft, turn, result);
   updateBackoff(draft, turn, report);
-  if (getGoal(draft.state, goalId).quota.usd !== null && result.usd === null && result.tokens) {
-    const text = `The price of ${agentId}'s model is unknown, so its turns count as $${UNPRICED_USD_PER_MILLION} for a million tokens against the quota of dollars. For an exact bound, use \`loopx quota set --tokens N\` instead.`;
-    raiseAlert(draft, goalId, "harness", text);
-  }
+  if (result.tokens || report.ending === "exited" || result.activeMs >= MINUTE_MS)
+    alertToAssumedCost(draft, turn, result);
   for (const { call, remedy } of result.denied.slice(0, 3))
     raiseAlert(draft, goalId, "denied", `${agentId} was denied ${oneLine(call)}. ${remedy}`);
   return result;
+}
+
+/** Tells the owner when a ceiling of theirs counts a turn by an assumed rate. */
+function alertToAssumedCost(draft: Draft, { goalId, agentId }: Turn, result: TurnResult): void {
+  const { quota } = getGoal(draft.state, goalId);
+  const lacksDollars = quota.usd !== null && result.usd === null;
+  const rate = `$${UNPRICED_USD_PER_MILLION} for a million tokens`;
+  if (result.tokens === null && (lacksDollars || quota.tokens !== null)) {
+    const text = `${agentId} reported no tokens, so each full minute of such a turn counts as ${withCommas(UNREPORTED_TOKENS_PER_MINUTE)} tokens against the quota${lacksDollars ? `, at ${rate}` : ""}. For an exact bound, use \`loopx quota set --minutes N\` instead.`;
+    raiseAlert(draft, goalId, "harness", text);
+  } else if (lacksDollars && result.tokens) {
+    const text = `The price of ${agentId}'s model is unknown, so its turns count as ${rate} against the quota of dollars. For an exact bound, use \`loopx quota set --tokens N\` instead.`;
+    raiseAlert(draft, goalId, "harness", text);
+  }
 }
 
 /** A todo with no check is accepted as reported, and its evidence is marked as claimed. */

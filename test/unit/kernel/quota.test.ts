@@ -111,6 +111,25 @@ test("a ceiling of dollars bounds a model with no price, whose dollars stay unkn
   expect([kernel.says(), view(kernel).spent_usd]).toEqual(["throttled quota_usd", null]);
 });
 
+test.each([
+  ["tokens", 150_000],
+  ["usd", 4.5],
+])(
+  "a ceiling of %s counts the minutes of an agent that reports nothing, and says so",
+  (ceiling, limit) => {
+    const kernel = manyTodos();
+    const unreported = { activeMs: 8 * MINUTE, tokens: null, usd: null };
+    kernel.owner(op.setQuota, { [ceiling]: limit });
+    kernel.complete(true, unreported);
+    expect(kernel.says()).toBe("run T2");
+    kernel.complete(true, unreported);
+    expect(kernel.says()).toBe(`throttled quota_${ceiling}`);
+    expect(kernel.goal.alerts).toMatchObject([
+      { text: expect.stringContaining("each full minute of such a turn counts as 10,000 tokens") },
+    ]);
+  },
+);
+
 test("the view shows a ceiling as used up only when should-run says so", () => {
   const kernel = Kernel.with(["One", "Two"]);
   kernel.owner(op.setQuota, { turns: 3, minutes: 10 });
