@@ -12,7 +12,7 @@ import { cutOffReason } from "../kernel/rules/placement";
 import { getGoal } from "../kernel/state";
 import { oneLine } from "../kernel/text";
 import type { History, HistoryScope } from "../kernel/views/history";
-import { callerOf } from "../machine/actor";
+import { agentOfEnclosingTurn, callerOf } from "../machine/actor";
 import { locateWorkspace, requireConnected } from "../store/locate";
 import type { Workspace } from "../store/workspace";
 import { printLines } from "./print";
@@ -28,7 +28,7 @@ export interface GlobalOptions {
 
 /** One invocation: who is calling, where, and with what. */
 export class Call implements Session {
-  readonly actor: Actor;
+  actor: Actor;
   private found: Workspace | undefined;
 
   constructor(
@@ -83,12 +83,15 @@ export class Call implements Session {
     return interruption();
   }
 
-  /** A command that needs no workspace must not fail for want of one. */
+  /** Reads the workspace, whose running turns may show that the caller is not the owner after all. */
   async refresh(): Promise<void> {
     try {
-      await this.store.refresh();
+      const { store } = this;
+      await store.refresh();
+      if (this.actor.kind === "owner")
+        this.actor = agentOfEnclosingTurn(store.journal.read(), store.root) ?? this.actor;
     } catch {
-      // A command that does need it gives the same refusal.
+      // Some commands need no workspace, and the others give the same refusal.
     }
   }
 

@@ -58,6 +58,11 @@ test("every sign of being an agent counts, and the refusal names it", async () =
     const reply = await project.shell({ env: { [variable]: "1" } }).json("gate", "approve");
     expect(reply).toMatchObject(refusedBecause(variable));
   }
+  const copilot = { TERM_PROGRAM: "vscode", GIT_PAGER: "cat", GIT_EDITOR: ":" };
+  expect(await project.shell({ env: copilot }).json("allow", "true")).toMatchObject({ ok: true });
+  expect(
+    await project.shell({ env: { ...copilot, GIT_MERGE_AUTOEDIT: "no" } }).json("gate", "approve"),
+  ).toMatchObject(refusedBecause("Copilot's terminals"));
   expect(await project.json(...words("gate approve --agent-id codex"))).toMatchObject(
     refusedBecause("--agent-id"),
   );
@@ -74,6 +79,25 @@ test("every sign of being an agent counts, and the refusal names it", async () =
     expect(JSON.parse(project.read(file) ?? "")).toMatchObject(refusedBecause("LOOPX_AGENT_ID"));
   }
   expect((await project.ok("gate", "list")).gates).toMatchObject([{ gate_id: "G1" }]);
+});
+
+test("a turn's agent that unsets its variables does not become the owner", async () => {
+  const project = await useGuardedGoal();
+  const withoutMarks = 'env -i PATH="$PATH" HOME="$HOME" LOOPX_RUNTIME="$LOOPX_RUNTIME"';
+  const agent = `env -u LOOPX_AGENT_ID loopx gate approve --format json > ../unset
+    ${withoutMarks} loopx gate approve --format json > ../emptied
+    mkdir ../scratch && cd ../scratch
+    ${withoutMarks} loopx goal add Try --turn-timeout 1h --format json > ../elsewhere`;
+  project.write("../agent.sh", agent);
+
+  await project.json("run", "--command", "sh ../agent.sh");
+
+  const replyIn = (file: string) => JSON.parse(project.read(`../${file}`) ?? "");
+  for (const file of process.platform === "linux" ? ["unset", "emptied"] : ["unset"])
+    expect(replyIn(file)).toMatchObject({ error: expect.stringContaining("comes from turn R1") });
+  // A workspace that the project's own tests make is not the one that governs the turn.
+  expect(replyIn("elsewhere")).toMatchObject({ ok: true });
+  expect(await project.ok("gate", "approve")).toMatchObject({ gate_id: "G1" });
 });
 
 test("nor through MCP, though nothing in its environment says that it is an agent", async () => {
