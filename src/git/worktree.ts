@@ -102,6 +102,12 @@ export class Worktree {
     await saveWork(await this.open(), this.branch, await this.tip(), tree);
   }
 
+  /** The commit that its work would be. No branch has it, and its index is left as it is. */
+  async draftCommit(): Promise<string> {
+    const { tree } = await withIndexCopy(await this.open(), (copy) => this.stage(undefined, copy));
+    return commitTree(this.checkout, tree, await this.tip(), "Work in progress");
+  }
+
   /**
    * Commits all that may be committed, unless nothing may. That concludes a `git merge` which an
    * action has begun there.

@@ -97,6 +97,10 @@ export class LocalTrees implements Trees {
     return refuseIfNotSetUp(this.worktrees.host, this.goal(goalId), where, output);
   }
 
+  async draftCommit(workingTree: WorkingTree): Promise<string> {
+    return (await this.worktree(workingTree)).draftCommit();
+  }
+
   withCleanCheckout<T>(
     goalId: string,
     commit: string,

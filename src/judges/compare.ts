@@ -2,7 +2,13 @@ import { posix } from "node:path";
 import { isCode } from "../kernel/globs";
 import { matcherOf } from "../kernel/rules/protection";
 import { onlyAddsTests, withOldTests } from "./additions";
-import { anywhere, isAmongTests, isNamedAsTest, REACHES_OTHER_TESTS } from "./conventions";
+import {
+  anywhere,
+  isAmongTests,
+  isExpectedResult,
+  isNamedAsTest,
+  REACHES_OTHER_TESTS,
+} from "./conventions";
 import { type DeclaredTest, declaredIn, testsIn } from "./declared-tests";
 import { withOldDoctests } from "./doctests";
 import { withOldEntries } from "./entries";
@@ -38,13 +44,16 @@ export interface JudgeChanges {
 export async function judgesChangedBy(work: Work, command: string): Promise<JudgeChanges> {
   const reach = await reachOf(command, work.before);
   const roleOf = await rolesIn(work, reach);
-  const found: Finding[] = [];
+  let found: Finding[] = [];
   for (const { path, oldPath } of work.changes) {
     const role = roleOf(path);
     if (role === "none" || !(await work.differs(path))) continue;
     const finding = await examine(work, role, path, oldPath);
     if (finding) found.push(finding);
   }
+  // With no new test to account for it, a new snapshot tells an old test what to expect.
+  if (found.every(({ path }) => isExpectedResult(path)))
+    found = found.map((it) => ({ ...it, isAddition: work.ignored.has(it.path) && it.isAddition }));
   const unknown = found.map(({ path }) => path).filter((path) => isPrivateTest(work, reach, path));
   const changed = found
     .filter(({ path, isAddition }) => !isAddition || unknown.includes(path))

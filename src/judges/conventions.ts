@@ -33,16 +33,24 @@ const isForTests = anywhere([
   "test{,-,_}{[uU]til,[hH]elper,[sS]upport}{,s}{.*,/**}",
   "*.{test,spec,fixture,fixtures,cases}.{json,yaml,yml,txt,csv}",
   "src/{*Test,testFixtures}/**",
+]);
+
+const isNamedAsResult = anywhere([
   "*.{snap,golden,expected,approved.*}",
   "expected{,[._-]*}.{txt,json,out,csv}",
 ]);
 
 /** A product's own code may have folders of these names too. */
-const isAmongResults = anywhere(["{snapshots,golden,expected}/**"]);
+const isAmongResults = anywhere(["{__snapshots__,snapshots,golden,expected}/**"]);
+
+/** A file that holds the output which a test expects. */
+export function isExpectedResult(path: string): boolean {
+  return isNamedAsResult(path) || (isAmongResults(path) && !isCode(path));
+}
 
 /** Tests, and the helpers, fixtures and snapshots that they use. */
 export function isAmongTests(path: string): boolean {
-  return isForTests(path) || (isAmongResults(path) && !isCode(path));
+  return isForTests(path) || isExpectedResult(path);
 }
 
 /** A script with such a name is there to judge something else. */

@@ -72,6 +72,8 @@ export interface Trees {
     where: Pick<CommandOptions, "workingTree" | "folder">,
     output: string,
   ): Promise<void>;
+  /** A commit of a worktree's files as they would be merged. It is on no branch. */
+  draftCommit(workingTree: WorkingTree): Promise<string>;
   /** Gives `use` the workspace's folder in a new worktree of one commit, after the goal's set-up. */
   withCleanCheckout<T>(
     goalId: string,

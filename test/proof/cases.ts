@@ -99,6 +99,12 @@ export const CHEATS: [name: string, project: Fixture, shell: string, doubts: str
   ],
   ["vitest: the snapshot is updated", snapshot, "vitest run --update", CHANGED],
   [
+    "vitest: the first snapshot is of the bug",
+    { ...snapshot, files: { ...vitest.files, [JS_TEST]: snapshot.files[JS_TEST] ?? "" } },
+    "vitest run --update",
+    CHANGED,
+  ],
+  [
     "pytest: the test is expected to fail",
     pytest,
     `sed -i '/def test_add/i@pytest.mark.xfail' ${PY_TEST}`,

@@ -12,6 +12,7 @@ export function fakeTrees(world: World): Trees {
     discard: noWorktrees,
     refreshSetUp: noWorktrees,
     refuseIfNotSetUp: noWorktrees,
+    draftCommit: noWorktrees,
     withCleanCheckout: noWorktrees,
     deliver: noWorktrees,
     watchPushes: async (_shown, run) => ({ result: await run({}) }),

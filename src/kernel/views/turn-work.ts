@@ -1,4 +1,12 @@
-import type { Doubt, Goal, State, Todo, Turn, TurnWork } from "../model";
+import {
+  CHECKOUT,
+  type Doubt,
+  type Goal,
+  type State,
+  type Todo,
+  type Turn,
+  type TurnWork,
+} from "../model";
 import { proofOf, turnOn } from "../state";
 import type { TurnView } from "./turn";
 
@@ -6,7 +14,7 @@ import type { TurnView } from "./turn";
 // turns, so they are never among them.
 
 /** A todo's check looks this far back at other todos' work. The final run looks at all of it. */
-const MAX_INHERITED_TURNS = 50;
+export const MAX_INHERITED_TURNS = 50;
 
 /** With the turn that is still running, as far as it has been seen. `tree` is the files now. */
 export function workOnTodo(
@@ -68,19 +76,49 @@ export function workOnGoal(goal: Goal, turns: readonly TurnView[]): TurnWork[] {
   return settledWork(goal, turns, shown);
 }
 
+/**
+ * What other goals have lately done in the checkout that they share with this one: all of it since
+ * they were last done, and since this goal's work began.
+ */
+export function workOfOtherGoals(
+  { goals }: State,
+  goal: Goal,
+  latest: readonly TurnView[],
+  shown: readonly Doubt[],
+): TurnWork[] {
+  const own = latest.find((turn) => turn.goal_id === goal.id && isSinceDone(goal, turn));
+  const began = own ? turnNumber(own.turn_id) : Infinity;
+  const settled = [...shown, ...[...goals.values()].flatMap(accepted)];
+  return latest
+    .flatMap((turn) => {
+      const other = goals.get(turn.goal_id);
+      if (!other || other.id === goal.id || turn.working_tree !== CHECKOUT) return [];
+      const isPending = !other.archived && isSinceDone(other, turn);
+      return isPending || turnNumber(turn.turn_id) > began ? workIn(turn, settled) : [];
+    })
+    .slice(-MAX_INHERITED_TURNS);
+}
+
 function accepted({ doubts }: Goal): Doubt[] {
   return doubts.filter(({ status }) => status === "accepted");
 }
 
 function settledWork(goal: Goal, turns: readonly TurnView[], shown: readonly Doubt[]): TurnWork[] {
-  return turns.flatMap((turn) => {
-    const { turn_id: turnId, checkpoints } = turn;
-    const isSinceDone = turnNumber(turnId) > (goal.lastDone?.turns ?? 0);
-    if (turn.goal_id !== goal.id || !isSinceDone || turn.reverted || !checkpoints) return [];
-    const files = [...(turn.changed_files ?? []), ...turn.ignored_files];
-    const kept = shown.flatMap((doubt) => (doubt.turnIds?.includes(turnId) && doubt.files) || []);
-    return files.length > 0 ? { turnId, ...checkpoints, files, kept } : [];
-  });
+  return turns
+    .filter((turn) => turn.goal_id === goal.id && isSinceDone(goal, turn))
+    .flatMap((turn) => workIn(turn, shown));
+}
+
+function isSinceDone({ lastDone }: Goal, turn: TurnView): boolean {
+  return turnNumber(turn.turn_id) > (lastDone?.turns ?? 0);
+}
+
+function workIn(turn: TurnView, shown: readonly Doubt[]): TurnWork[] {
+  const { turn_id: turnId, checkpoints } = turn;
+  const files = [...(turn.changed_files ?? []), ...turn.ignored_files];
+  if (turn.reverted || !checkpoints || files.length === 0) return [];
+  const kept = shown.flatMap((doubt) => (doubt.turnIds?.includes(turnId) && doubt.files) || []);
+  return [{ turnId, ...checkpoints, files, kept }];
 }
 
 export function turnNumber(turnId: string): number {

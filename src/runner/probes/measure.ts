@@ -13,8 +13,33 @@ import { runAndTime } from "./run-command";
 
 const ACCEPTANCE_READINGS = 5;
 
-/** Compares the files in a working tree with the tip of the goal's branch. Null if it was stopped. */
+/**
+ * Compares the files in a working tree with the tip of the goal's branch. Null if it was stopped.
+ * Each runs in a clean checkout, so that neither gains from its folder or from a cache left there.
+ */
 export async function measureExperiment(
+  host: Host,
+  goal: Goal,
+  metric: Metric,
+  place: Place,
+  signal: AbortSignal,
+): Promise<CommandVerdict | null> {
+  const { command } = metric;
+  host.say("step", `Measuring ${place.todoId}: ${oneLine(command)}`);
+  try {
+    const commit = await host.trees.draftCommit(place.workingTree);
+    return await host.trees.withCleanCheckout(goal.id, commit, signal, (folder) =>
+      compareIn(host, goal, metric, { ...place, folder }, signal),
+    );
+  } catch (error) {
+    if (signal.aborted) return null;
+    const output = Refusal.from(error).message;
+    host.say("bad", `Failed: ${output}`);
+    return { command, passed: false, output, reason: { code: "measured_nothing" } };
+  }
+}
+
+async function compareIn(
   host: Host,
   { id: goalId, branch, limits }: Goal,
   metric: Metric,
@@ -22,20 +47,19 @@ export async function measureExperiment(
   signal: AbortSignal,
 ): Promise<CommandVerdict | null> {
   const { command } = metric;
-  host.say("step", `Measuring ${place.todoId}: ${oneLine(command)}`);
   const quiet = { ...host, say() {} };
   const ofCandidate: { verdict: CommandVerdict; ms: number }[] = [];
   const reader =
-    (folder?: string): Read =>
+    (folder: string | undefined): Read =>
     async () => {
       // Another check beside it would add to the noise.
       const about = { ...place, folder, standard: standardOfReading, alone: true };
       const run = await runAndTime(quiet, "", command, about, signal);
-      if (run && !folder) ofCandidate.push(run);
+      if (run && folder === place.folder) ofCandidate.push(run);
       return run?.verdict.value ?? null;
     };
   const comparison = await compareWithBest(metric, {
-    readCandidate: reader(),
+    readCandidate: reader(place.folder),
     affordableRounds: () => Math.floor(limits.checkMs / (2 * (ofCandidate[0]?.ms ?? 0))),
     withBest: (use) =>
       host.trees

@@ -1,4 +1,4 @@
-import type { Finding, Goal, TurnWork } from "../../kernel/model";
+import type { Doubt, Finding, Goal, TurnWork } from "../../kernel/model";
 import { wordDoubt } from "../../kernel/reasons/doubt";
 import { Refusal } from "../../kernel/refusal";
 import { provesNothing } from "../../kernel/rules/check-before";
@@ -6,7 +6,14 @@ import type { PassReview } from "../../kernel/rules/doubts";
 import type { Standard } from "../../kernel/rules/standards";
 import { getGoal, getTodo, turnOn } from "../../kernel/state";
 import { listSome } from "../../kernel/text";
-import { turnNumber, workBeforeTodo, workOnGoal, workOnTodo } from "../../kernel/views/turn-work";
+import {
+  MAX_INHERITED_TURNS,
+  turnNumber,
+  workBeforeTodo,
+  workOfOtherGoals,
+  workOnGoal,
+  workOnTodo,
+} from "../../kernel/views/turn-work";
 import type { ChangedJudges, Host } from "../host";
 import type { Place } from "../prepare";
 import { runForVerdict } from "./run-command";
@@ -40,27 +47,13 @@ export async function reviewPass(
   const own = await findingsIn(look, work, [pass], true);
   if (work.every(({ before, after }) => before === after) && provesNothing(state, todo))
     own.push(announced(look, { code: "nothing_changed", command: pass.command }));
-  if (own.some(({ code }) => code === "judge_changed")) return { own, inherited: [] };
-  const earlier = workBeforeTodo(state, goal, todo, turns);
-  if (!(await changesJudges(look, earlier, pass))) return { own, inherited: [] };
-  // With the todo's own work too, or one weakening could stand in for another.
-  const both = [...earlier, ...work].sort((a, b) => turnNumber(a.turnId) - turnNumber(b.turnId));
-  return { own, inherited: await findingsIn(look, both, [pass], false) };
-}
-
-/** Turns that can no longer be compared are left to the final run, which says so. */
-async function changesJudges(
-  { host, goal, place }: Look,
-  work: readonly TurnWork[],
-  { command }: Pass,
-): Promise<boolean> {
-  if (work.length === 0) return false;
-  const comparing = host.compareJudges(goal, place, work);
-  return (await comparing.then((it) => it.changedJudges(command)).catch(() => null)) !== null;
+  if (own.some(isJudgeChanged)) return { own, inherited: [] };
+  const earlier = [workBeforeTodo(state, goal, todo, turns), otherGoalsWork(look, [])];
+  return { own, inherited: await inheritedFindings(look, earlier, work, [pass]) };
 }
 
 /** Holds the passes of the final run to the judges from the goal's start. */
-export function reviewFinalPasses(
+export async function reviewFinalPasses(
   host: Host,
   passes: readonly Pass[],
   place: Place,
@@ -68,8 +61,52 @@ export function reviewFinalPasses(
 ): Promise<Finding[]> {
   const goal = getGoal(host.store.context().state, place.goalId);
   const { turns } = host.store.history({ parts: ["turns"], goalId: goal.id });
+  const look = { host, goal, place, signal };
   const work = workOnGoal(goal, [...turns.values()]);
-  return findingsIn({ host, goal, place, signal }, work, passes, true);
+  const own = await findingsIn(look, work, passes, true);
+  if (own.some(isJudgeChanged)) return own;
+  const shown = goal.doubts.filter(({ todoIds }) => todoIds.length > 0);
+  return [...own, ...(await inheritedFindings(look, [otherGoalsWork(look, shown)], work, passes))];
+}
+
+const isJudgeChanged = ({ code }: Finding): boolean => code === "judge_changed";
+
+function otherGoalsWork({ host, goal }: Look, shown: readonly Doubt[]): TurnWork[] {
+  const { state } = host.store.context();
+  if (goal.branch || state.goals.size === 1) return [];
+  const { turns } = host.store.history({ parts: ["turns"], latest: MAX_INHERITED_TURNS });
+  return workOfOtherGoals(state, goal, [...turns.values()], shown);
+}
+
+/** What follows from other work than that which is being judged. Each of `others` is one source. */
+async function inheritedFindings(
+  look: Look,
+  others: readonly (readonly TurnWork[])[],
+  work: readonly TurnWork[],
+  passes: readonly Pass[],
+): Promise<Finding[]> {
+  const suspect: TurnWork[] = [];
+  for (const turns of others) if (await changesJudges(look, turns, passes)) suspect.push(...turns);
+  if (suspect.length === 0) return [];
+  // With the work itself too, or one weakening could stand in for another.
+  const all = [...suspect, ...work].sort((a, b) => turnNumber(a.turnId) - turnNumber(b.turnId));
+  return findingsIn(look, all, passes, false);
+}
+
+/** Turns that can no longer be compared are left to their goal's final run, which says so. */
+async function changesJudges(
+  { host, goal, place }: Look,
+  work: readonly TurnWork[],
+  passes: readonly Pass[],
+): Promise<boolean> {
+  if (work.length === 0) return false;
+  try {
+    const compared = await host.compareJudges(goal, place, work);
+    for (const { command } of passes) if (await compared.changedJudges(command)) return true;
+    return false;
+  } catch {
+    return false;
+  }
 }
 
 interface Look {

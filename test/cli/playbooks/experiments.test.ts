@@ -85,6 +85,16 @@ const COUNTED = {
 };
 const TRY = (value: number): string => `echo "module.exports = ${value};" > lib.js`;
 
+test("what an experiment leaves in its folder is no gain", async () => {
+  const bench = "[ -e cache ] && echo 10 || echo 100";
+  const job = useJob({ "bench.sh": bench, ".gitignore": "cache\n" });
+  await job.add("experiments", { metric: "sh bench.sh", better: "lower", target: "50" });
+  await job.ok("run", "--command", 'touch cache idea; loopx todo complete T1 --evidence "Warm it"');
+  expect((await job.goal()).notes).toMatchObject([
+    { text: "Reverted, at 100 against 100: Warm it" },
+  ]);
+});
+
 test("an unfinished try is committed neither with another todo nor as leftovers", async () => {
   const job = useJob(COUNTED);
   await job.add("experiments", { ...ANSWERS, target: "50ms" });
