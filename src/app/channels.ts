@@ -3,11 +3,12 @@ import { join } from "node:path";
 import type { LocalHost } from "../host/local-host";
 import { CHECKOUT } from "../kernel/model";
 import { Refusal } from "../kernel/refusal";
+import { maskSecrets } from "../kernel/secrets";
 import { oneLine, visible } from "../kernel/text";
 import { ifExists, replaceFile } from "../machine/files";
 import { readPhone } from "../machine/phone";
+import { knownSecrets } from "../machine/secrets";
 import { stateFolder } from "../machine/state-folder";
-import type { Host } from "../runner/host";
 import type { Message } from "./news";
 import { type Channel, SEND_LIMIT_MS } from "./outbox";
 import { PhoneChannel } from "./phone/channel";
@@ -35,10 +36,10 @@ export function saveNotifyCommand(command: string | null): void {
 }
 
 /** The text goes in a variable and never into the command line, since an agent may have written it. */
-async function send(host: Host, command: string, news: Message): Promise<void> {
+async function send(host: LocalHost, command: string, news: Message): Promise<void> {
   const env = {
     LOOPX_NEWS_KIND: news.kind,
-    LOOPX_NEWS_TEXT: visible(news.text),
+    LOOPX_NEWS_TEXT: visible(maskSecrets(news.text, knownSecrets(host.store.root))),
     LOOPX_NEWS_ID: news.about ?? "",
     LOOPX_GOAL_ID: news.goalId,
   };

@@ -13,6 +13,7 @@ import { Refusal } from "../kernel/refusal";
 import { HOOKS_TODO } from "../kernel/rules/commit-hooks";
 import { commitMessageOf, todoTrailer } from "../kernel/rules/commit-message";
 import { changeGateOn, holderOf } from "../kernel/rules/working-trees";
+import { withoutSecrets } from "../kernel/secrets";
 import { getTodo, resolveGoal, unclosedTodos } from "../kernel/state";
 import { clipStart, count, listSome } from "../kernel/text";
 import { commit } from "./commit";
@@ -109,7 +110,7 @@ async function uncommittedWork(
   goal: Goal,
   checkout: Repository,
 ): Promise<Work[]> {
-  const { state } = store.context();
+  const { state, machine } = store.context();
   const log = await checkout.text([
     "log",
     "--format=%B",
@@ -132,7 +133,7 @@ async function uncommittedWork(
     if (!log.includes(trailer))
       work.set(todo_id, {
         todoId: todo_id,
-        message: `${commitMessageOf(todo)}\n\n${trailer}`,
+        message: `${withoutSecrets(commitMessageOf(todo), machine)}\n\n${trailer}`,
         spans,
       });
   }

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { exportPlan } from "../interop/plan/export";
 import { upToDate } from "../kernel/decide";
 import * as field from "../kernel/operations/fields";
+import { withoutSecrets } from "../kernel/secrets";
 import { resolveGoal } from "../kernel/state";
 import { writeOutput } from "./output-file";
 import { useCase } from "./use-case";
@@ -13,7 +14,8 @@ export const exportGoal = useCase({
     force: field.flag,
   }),
   run({ store, actor }, { goal_id, file, force }) {
-    const { state } = upToDate(store.context(), actor);
+    const context = upToDate(store.context(), actor);
+    const state = withoutSecrets(context.state, context.machine);
     const goal = resolveGoal(state, actor, goal_id);
     const markdown = exportPlan(state, goal);
     if (file === undefined) return { goal_id: goal.id, markdown };

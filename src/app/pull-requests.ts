@@ -8,7 +8,7 @@ import { askAboutRemarks, watchPullRequest } from "../kernel/operations/pull-req
 import { Refusal } from "../kernel/refusal";
 import { isActionRunning } from "../kernel/rules/action-todos";
 import { LOOPX, resolveGoal } from "../kernel/state";
-import { describeForPull } from "../kernel/views/pull-description";
+import { textOfPull } from "../kernel/views/pull-description";
 import { type Session, useCase } from "./use-case";
 
 const input = z.strictObject({ goal_id: field.goalId, issue: z.optional(field.asTyped) });
@@ -18,10 +18,9 @@ export const openPull = useCase({
   async run(session, { goal_id, issue }) {
     requireOwnerOrAction(session, goal_id, "open");
     const proposal = await proposalOf(session, goal_id, issue);
-    const { state } = session.store.context();
-    const goal = resolveGoal(state, session.actor, goal_id);
-    const text = { title: goal.objective, body: describeForPull(state, goal) };
-    const { pull, isNew } = await github.openPull(proposal, text);
+    const context = session.store.context();
+    const goal = resolveGoal(context.state, session.actor, goal_id);
+    const { pull, isNew } = await github.openPull(proposal, textOfPull(context, goal.id));
     // The playbook for an issue brings its own monitors.
     if (issue === undefined)
       await session.store.commit(LOOPX, (draft) => watchPullRequest(draft, goal.id));

@@ -1,6 +1,7 @@
 import { Refusal } from "../kernel/refusal";
 import { takeSteering } from "../kernel/rules/steering";
 import { turnsOf } from "../kernel/state";
+import { shownTo } from "./shown";
 import type { Session } from "./use-case";
 
 /**
@@ -16,9 +17,9 @@ export async function withSteering<Result>(
     return { result, fromOwner: await untold(session) };
   } catch (error) {
     const fromOwner = error instanceof Refusal ? await untold(session) : [];
-    if (fromOwner.length === 0) throw error;
     const { code, message, next, facts } = Refusal.from(error);
-    throw new Refusal(code, [message, ...steeringLines(fromOwner)].join("\n"), next, facts);
+    const whole = shownTo(session, [message, ...steeringLines(fromOwner)].join("\n"));
+    throw whole === message ? error : new Refusal(code, whole, next, facts);
   }
 }
 

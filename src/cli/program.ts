@@ -1,5 +1,6 @@
 import { Command, CommanderError, Option } from "commander";
 import { version } from "../../package.json";
+import { shownTo } from "../app/shown";
 import { steeringKey, steeringLines, withSteering } from "../app/steering";
 import { Refusal, usage } from "../kernel/refusal";
 import { isUnhealthy } from "../kernel/views/decision";
@@ -103,8 +104,8 @@ function defineCommand(command: Command, spec: CommandSpec, progress: Progress):
         : await withSteering(call, () => spec.run(call));
       const { json, lines, exitCode = 0 } = result;
       if (progress.globals.format === "json")
-        printJson({ ok: true, ...json, ...steeringKey(fromOwner) });
-      else printLines(process.stdout, [...lines(), ...steeringLines(fromOwner)]);
+        printJson(shownTo(call, { ok: true, ...json, ...steeringKey(fromOwner) }));
+      else printLines(process.stdout, shownTo(call, [...lines(), ...steeringLines(fromOwner)]));
       if (!spec.answersProgram) warnIfCutOff(call, json);
       process.exitCode = exitCode;
     });

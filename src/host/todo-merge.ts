@@ -3,6 +3,7 @@ import type { CommandVerdict, Todo } from "../kernel/model";
 import { commitMessageOf, todoTrailer } from "../kernel/rules/commit-message";
 import type { MergeResult } from "../kernel/rules/merges";
 import { homeOf } from "../kernel/rules/working-trees";
+import { withoutSecrets } from "../kernel/secrets";
 import { getGoal, ofGoal } from "../kernel/state";
 import { listSome } from "../kernel/text";
 import type { Worktrees } from "./worktrees";
@@ -14,7 +15,7 @@ export async function mergeTodo(
   recheck: () => Promise<CommandVerdict | null>,
   signal: AbortSignal,
 ): Promise<MergeResult> {
-  const { state } = worktrees.host.store.context();
+  const { state, machine } = worktrees.host.store.context();
   const goal = getGoal(state, todo.goalId);
   for (const branch of new Set([homeOf(goal), todo.worktree ?? homeOf(goal)]))
     await worktrees.prepare(goal.id, branch, signal);
@@ -29,7 +30,7 @@ export async function mergeTodo(
   const sharers = ofGoal(state.todos, goal.id).filter(
     ({ id, worktree }) => id !== todo.id && worktree === own.branch,
   );
-  const message = commitMessage(todo, sharers);
+  const message = withoutSecrets(commitMessage(todo, sharers), machine);
   const commit = await own.commitAll(message);
   if (own.branch === homeOf(goal)) return { kind: "merged", tip: commit, verdict: null };
 

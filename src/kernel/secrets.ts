@@ -1,4 +1,4 @@
-import type { KnownSecret } from "./model";
+import type { KnownSecret, Machine } from "./model";
 import { Refusal } from "./refusal";
 import { isPlaceholder, isSecretName } from "./secret-values";
 
@@ -117,7 +117,7 @@ function holdsKnown(text: string, known: readonly KnownSecret[]): boolean {
 
 /** The keys of events that hold what people, agents and commands said, and no id, path or hash. */
 const PROSE_KEY =
-  /^(?:text|note|next|objective|constraints|question|options|choice|answer|reason|details?|output|patch|reading|lastTrigger|problem|prompt|call|label|hint|summary|message)$/;
+  /^(?:text|note|next|objective|constraints|question|options|choice|answer|reason|details?|output|patch|reading|lastTrigger|problem|prompt|call|label|hint|summary|message|\w+Message)$/;
 const COMMAND_KEY = /^(?:check|action|commands?|\w+Command)$/;
 
 /**
@@ -129,19 +129,39 @@ export function maskEvent<T extends { readonly type: string }>(
   known: () => readonly KnownSecret[],
 ): T {
   const bringsCommands = /_(?:added|edited)$/.test(event.type);
-  const mask = (key: string, value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map((item) => mask(key, item));
-    if (typeof value === "object" && value !== null)
-      return Object.fromEntries(
-        Object.entries(value).map(([name, inner]) => [name, mask(name, inner)]),
-      );
-    if (typeof value !== "string") return value;
-    if (!COMMAND_KEY.test(key)) return maskSecrets(value, PROSE_KEY.test(key) ? known() : []);
-    if (!bringsCommands || !holdsKnown(value, known())) return value;
-    const message = `This command holds a secret: ${maskSecrets(value, known())}`;
+  return mapTexts(event, (text, key) => {
+    if (!COMMAND_KEY.test(key)) return maskSecrets(text, PROSE_KEY.test(key) ? known() : []);
+    if (!bringsCommands || !holdsKnown(text, known())) return text;
+    const message = `This command holds a secret: ${maskSecrets(text, known())}`;
     throw new Refusal("invalid_input", message, "Read the secret from a variable or a file.");
+  });
+}
+
+/**
+ * A copy of something that was read from the journal, fit to leave the machine. The journal still
+ * holds a value that was stored before it became a secret.
+ */
+export function withoutSecrets<T>(value: T, machine: Pick<Machine, "secrets">): T {
+  return mapTexts(value, (text, key) => {
+    const known = machine.secrets().filter(({ isCertain }) => isCertain || PROSE_KEY.test(key));
+    return maskKnown(text, known);
+  });
+}
+
+/** A deep copy with every string changed. `key` is that of the nearest field. */
+function mapTexts<T>(whole: T, change: (text: string, key: string) => string): T {
+  const map = (value: unknown, key: string): unknown => {
+    if (typeof value === "string") return change(value, key);
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => map(item, key));
+    if (value instanceof Map) {
+      const copy = new (value.constructor as MapConstructor)();
+      for (const [id, item] of value) copy.set(id, map(item, key));
+      return copy;
+    }
+    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, map(item, name)]));
   };
-  return mask("", event) as T;
+  return map(whole, "") as T;
 }
 
 /** For output that comes line by line, where a private key's body arrives without its heading. */

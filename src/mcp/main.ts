@@ -3,6 +3,7 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { version } from "../../package.json";
 import { perform } from "../app/perform";
+import { shownTo } from "../app/shown";
 import { steeringKey, steeringLines, withSteering } from "../app/steering";
 import { type LocalHost, localHost } from "../host/local-host";
 import type { Actor } from "../kernel/model";
@@ -57,7 +58,7 @@ async function callTool(name: string, input: object, signal: AbortSignal): Promi
     perform(session, tool.useCase, { ...input, ...tool.fixed }),
   );
   if ("packet" in result) return [...steeringLines(fromOwner), result.packet].join("\n");
-  return jsonLine({ ok: true, ...result, ...steeringKey(fromOwner) });
+  return jsonLine(shownTo(session, { ok: true, ...result, ...steeringKey(fromOwner) }));
 }
 
 /** Whoever calls through MCP is an agent, named after its harness unless it was given an id. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { dist } from "../support/project";
 import { GITHUB_TOKEN, SECRETS, TELLTALE } from "../support/secrets";
-import { useGoal } from "./helpers";
+import { useGoal, useMcp, words } from "./helpers";
 
 function filesHolding(folder: string, pattern: RegExp): string[] {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -68,6 +68,31 @@ test("the values in .env files and secret variables are masked wherever they tur
   project.write(".env", "VAULT_SECRET=Guard the lighthouse\n");
   for (const command of ["review-packet", "report"])
     expect((await owner.loopx(command)).stdout).not.toContain("Guard the lighthouse");
+});
+
+test("a value that became a secret after it was stored goes out by no way", async () => {
+  const project = await useGoal();
+  await project.ok("goal", "edit", "--objective", "Log in with tr0ub4_dor");
+  await project.ok("todo", "add", "Try tr0ub4_dor", "--check", "echo tr0ub4_dor");
+  await project.ok("notify", "echo $LOOPX_NEWS_TEXT >> ../notified.txt");
+  project.write(".env", "DB_PASSWORD=tr0ub4_dor\n");
+  const commands = [
+    "pr describe",
+    "goal export",
+    "status --agent-id chat",
+    "todo show T1 --agent-id chat --format json",
+  ];
+  const sent = [];
+  for (const command of commands) sent.push((await project.loopx(...words(command))).stdout);
+  sent.push(JSON.stringify(await (await useMcp(project)).call("status", {})));
+  await project.ok("run", "--command", "echo a > a.txt; loopx todo complete T1 --evidence Done");
+  await project.json("gate", "approve");
+  await project.ok("tick");
+  sent.push(project.read("../notified.txt"));
+  for (const text of sent) {
+    expect(text).toContain("masked");
+    expect(text).not.toContain("tr0ub4");
+  }
 });
 
 test("a report tells the story without logs, home paths or live markup", async () => {

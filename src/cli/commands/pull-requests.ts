@@ -25,9 +25,10 @@ export const pullRequestCommands: CommandSpec[] = [
     summary: "Print the description that the pull request gets",
     examples: ["pr describe"],
     async run(call) {
-      const { describeForPull } = await import("../../kernel/views/pull-description");
-      const { state } = call.context();
-      const description = describeForPull(state, resolveGoal(state, call.actor, call.goalId));
+      const { textOfPull } = await import("../../kernel/views/pull-description");
+      const context = call.context();
+      const { id } = resolveGoal(context.state, call.actor, call.goalId);
+      const description = textOfPull(context, id).body;
       return { json: { description }, lines: () => description.split("\n") };
     },
   },

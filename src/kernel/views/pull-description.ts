@@ -1,16 +1,24 @@
-import type { Goal, State, Todo } from "../model";
+import type { Context, Goal, State, Todo } from "../model";
 import { wordDoubt } from "../reasons/doubt";
 import { checkBeforeOf } from "../rules/check-before";
 import { runsHooks } from "../rules/commit-hooks";
 import { PULL_COMMANDS } from "../rules/pull-request";
-import { ofGoal, proofOf } from "../state";
+import { withoutSecrets } from "../secrets";
+import { getGoal, ofGoal, proofOf } from "../state";
 import { oneLine } from "../text";
 
 /** Well within the 65,536 characters that GitHub takes. */
 const MOST_LINES = 40;
 
+export function textOfPull(context: Context, goalId: string): { title: string; body: string } {
+  // Before any text is cut or escaped, after which a secret could not be recognised.
+  const state = withoutSecrets(context.state, context.machine);
+  const goal = getGoal(state, goalId);
+  return { title: goal.objective, body: describeForPull(state, goal) };
+}
+
 /** What a goal did and how that was proven, in Markdown. */
-export function describeForPull(state: State, goal: Goal): string {
+function describeForPull(state: State, goal: Goal): string {
   const done = ofGoal(state.todos, goal.id).filter(
     (todo) => todo.status === "done" && !todo.action && !runsHooks(todo),
   );
