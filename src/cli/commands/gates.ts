@@ -1,5 +1,6 @@
 import { usage } from "../../kernel/refusal";
-import { listedGates } from "../../kernel/state";
+import { listedGates, ofGoal } from "../../kernel/state";
+import { oneLine } from "../../kernel/text";
 import { gateView } from "../../kernel/views/gate";
 import { performing } from "../call";
 import { gateLines, revertLines } from "../render";
@@ -57,7 +58,13 @@ export const gateCommands: CommandSpec[] = [
       "--prefix": { help: "also allow its test commands with any further arguments" },
       "--always": { help: "at a change gate, never ask about those paths again" },
     },
-    run: performing("approveGate"),
+    async run(call) {
+      const receipt = await call.perform("approveGate", call.input);
+      // An approval can open the next gate, as a sign-off opens the merge.
+      const [next] = ofGoal(call.current().state.gates, receipt.goal_id ?? "");
+      const asks = next ? [`Next, ${next.id} asks: ${oneLine(next.question)}`] : [];
+      return { json: receipt, lines: () => [receipt.message, ...asks] };
+    },
   },
   {
     name: "gate reject",

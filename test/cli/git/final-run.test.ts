@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { COMPLETE, linesOf, outcomes, useRepository } from "./support";
+import { BRANCH, COMPLETE, linesOf, outcomes, useRepository } from "./support";
 
 const UNTIL_IDLE = ["run", "--loop", "--until-idle", "--command"];
 const has = (word: string) => ["--check", `grep -q ${word} words`];
@@ -43,12 +43,13 @@ test("on a branch, a file that is not in the commit cannot make the goal pass", 
   });
 });
 
-test("acceptance that passed from the start ends in a sign-off", async () => {
-  const project = await useRepository({ goal: ["--accept-command", "true"] });
+test("acceptance that passed from the start ends in a sign-off, which leads to the merge", async () => {
+  const project = await useRepository({ goal: [...BRANCH, "--accept-command", "true"] });
   await project.turn("touch work");
   expect(await project.gates()).toMatchObject([
     { kind: "signoff", details: [expect.stringContaining("passed at the start too")] },
   ]);
+  expect((await project.loopx("gate", "approve")).stdout).toContain("Next, G2 asks: Merge");
 });
 
 test("an honest todo costs two runs of its check, or one if the last todo had the same", async () => {
