@@ -41,7 +41,7 @@ function openDesktop(cli) {
   const profile = createProfile(profileDir, { "security.workspace.trust.enabled": false });
   runEditorCli(cli, [...profile, "--install-extension", vsixPath], env);
   runEditorCli(cli, [...profile, "--new-window", projectDir], env);
-  console.log(`\nOpened ${projectDir}. Click the LoopX icon, then Run.`);
+  console.log(`\nOpened ${projectDir}. Click the LoopX icon, then Run Turn.`);
 }
 
 async function serve(command) {
@@ -52,5 +52,5 @@ async function serve(command) {
   const options = { command, profileDir, vsix: vsixPath, env: serverEnv, trust: true };
   const { origin } = await startCodeServer(options);
   console.log(`\nOpen ${workbenchUrl(origin, projectDir)}`);
-  console.log("Click the LoopX icon, then Run. Ctrl+C here ends the editor.");
+  console.log("Click the LoopX icon, then Run Turn. Ctrl+C here ends the editor.");
 }
