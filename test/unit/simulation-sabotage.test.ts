@@ -60,12 +60,7 @@ const FAULTS: [string, string, string, (real: Real, ...args: never[]) => unknown
   ["every unclosed todo is runnable", "Waiting is free", "standingOf", alwaysRunnable],
   ["any command is allowed", "Only allowed commands run", "allowedBy", () => () => true],
   ["a failed check passes", "LoopX runs the checks itself", "finishCheck", passAnyway],
-  [
-    "acceptance is skipped",
-    "An agent's word never finishes a goal",
-    "acceptanceCommands",
-    () => [],
-  ],
+  ["acceptance is skipped", "An agent's word never finishes a goal", "hasFinalRun", () => false],
   ["a todo's own work goes unseen", "A weakened check proves nothing", "workOnTodo", () => []],
   ["the goal's work goes unseen", "A weakened check proves nothing", "workOnGoal", () => []],
   ["an agent passes for the owner", "Only the owner decides", "decide", asOwner],
