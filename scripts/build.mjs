@@ -2,13 +2,20 @@ import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { ensureBuildTools } from "./lib/dependencies.mjs";
+import { thirdPartyNotices } from "./lib/notices.mjs";
 import { rootDir } from "./lib/paths.mjs";
 
 ensureBuildTools();
 const { build } = await import("esbuild");
 const inRoot = (path) => join(rootDir, path);
 
-const common = { absWorkingDir: rootDir, bundle: true, minify: true, logLevel: "warning" };
+const common = {
+  absWorkingDir: rootDir,
+  bundle: true,
+  minify: true,
+  metafile: true,
+  logLevel: "warning",
+};
 // CommonJS on Node 20 is what the oldest supported editor can load.
 const node = { ...common, platform: "node", target: "node20", external: ["vscode"] };
 
@@ -65,7 +72,7 @@ const asciiOnly = {
 const cached = { ...node, supported: { "dynamic-import": false } };
 
 rmSync(inRoot("dist/code-cache"), { recursive: true, force: true });
-await Promise.all([
+const results = await Promise.all([
   build({
     ...node,
     entryPoints: ["src/cli/main.ts"],
@@ -120,6 +127,10 @@ await Promise.all([
     loader: { ".ttf": "file" },
   }),
 ]);
+writeFileSync(
+  inRoot("dist/third-party-notices.txt"),
+  thirdPartyNotices(results.map(({ metafile }) => metafile)),
+);
 cpSync(inRoot("bin"), inRoot("dist/bin"), { recursive: true });
 cpSync(inRoot("playbooks"), inRoot("dist/playbooks"), { recursive: true });
 chmodSync(inRoot("dist/cli.js"), 0o755);

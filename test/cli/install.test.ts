@@ -23,6 +23,9 @@ test("the packed CLI installs offline and runs a turn of the sample", () => {
     }).trim();
   npm("install", "--global", "--prefix", project.path("../prefix"), `./${npm("pack")}`);
 
+  const installed = "../prefix/lib/node_modules/loopx";
+  expect(project.read(`${installed}/dist/third-party-notices.txt`)).toContain("commander");
+
   const loopx = (cwd: string, ...args: string[]): string =>
     execFileSync(project.path("../prefix/bin/loopx"), args, {
       cwd: project.path(cwd),

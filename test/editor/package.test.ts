@@ -13,7 +13,7 @@ async function contentsOf(vsix: string) {
   const read = (name: string) => String(files.get(`extension/${name}`));
   const links = [...(read("readme.md") + read("changelog.md")).matchAll(/\]\(([^)]*)\)/g)];
   const manifest = JSON.parse(read("package.json"));
-  return { files: [...files.keys()], manifest, links: links.map(([, address]) => address) };
+  return { files: [...files.keys()], manifest, links: links.map(([, address]) => address), read };
 }
 
 /** vsce applies the Marketplace's rules as it packages. These are the ones that Open VSX adds. */
@@ -49,6 +49,16 @@ test("the VSIX has what its manifest names, no source, and no link that leads no
   expect(links.filter((address) => !/^(https:|#)/.test(address))).toEqual([]);
   expect(manifest.repository).toBeUndefined();
   expectOpenVsxToAccept(vsixPath, manifest);
+});
+
+test("the VSIX has the licence of each package that is bundled in it", async () => {
+  const notices = (await contentsOf(vsixPath)).read("dist/third-party-notices.txt").split(/^=+$/m);
+  const noticeOf = (name: string) => notices.find((text) => text.startsWith(`\n\n${name} `));
+  // One from each kind of bundle, and one whose licence is only in its README.
+  for (const name of ["commander", "preact", "pg", "yaml", "pgpass"])
+    expect(noticeOf(name), name).toMatch(/Copyright.*Permission/s);
+  expect(noticeOf("@vscode/codicons")).toContain("Attribution 4.0 International");
+  expect(noticeOf("esbuild")).toBeUndefined();
 });
 
 test.each([
