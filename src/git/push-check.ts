@@ -28,19 +28,15 @@ export async function objectionToPush(
   { remote, updates }: PushRequest,
   { shown, tips, hasSecret }: Approval,
 ): Promise<RefusedPush | null> {
-  const rows = [...updates.matchAll(/^.* (\w+) \S+ (\w+)$/gm)];
-  const heads = rows.map(([, id = ""]) => id).filter((id) => /[^0]/.test(id));
+  const { heads, replaced } = commitsIn(updates);
   if (heads.length === 0) return null;
   const tracked = await tipsOf(repository, `refs/remotes/${remote}/`);
   const sent = [
-    ...rows.map(([, , id = ""]) => id),
+    ...replaced,
     ...(tracked.length > 0 ? tracked : await tipsOf(repository, "refs/remotes/")),
   ];
-  const beyond = async (...known: (readonly string[])[]): Promise<string[]> => {
-    const revisions = [...heads, ...[sent, ...known].flat().map((id) => `^${id}`)];
-    const list = ["rev-list", "--ignore-missing", "--stdin"];
-    return (await repository.text(list, `${revisions.join("\n")}\n`)).match(/\w+/g) ?? [];
-  };
+  const beyond = (...known: (readonly string[])[]): Promise<string[]> =>
+    commitsBeyond(repository, heads, [sent, ...known].flat());
   const leaving = await beyond();
   const own = new Set(shown ? await beyond(tips) : []);
   const unshown = (await beyond(shown?.heads ?? [])).filter((commit) => !own.has(commit));
@@ -51,6 +47,53 @@ export async function objectionToPush(
   const refs = await Promise.all(heads.map((head) => refHolding(repository, head)));
   const named = tracked.length > 0 ? [remote, ...refs] : refs;
   return { secrets, command: ["git push", ...new Set(named)].join(" ") };
+}
+
+/** For a push from another clone, which may hold commits of the project's and add its own. */
+export async function objectionToClonesPush(
+  project: Repository,
+  clone: Repository,
+  { remote, updates }: PushRequest,
+  { shown, tips, hasSecret }: Approval,
+): Promise<RefusedPush | null> {
+  const { heads, replaced } = commitsIn(updates);
+  if (heads.length === 0) return null;
+  const pushed = await tipsOf(project, "refs/remotes/");
+  const unpushed = new Set(await commitsBeyond(project, tips, pushed));
+  // A clone of the project's own folder takes the project's branches for a remote's.
+  const tracked = (await tipsOf(clone, `refs/remotes/${remote}/`)).filter(
+    (id) => !unpushed.has(id),
+  );
+  const leaving = await commitsBeyond(clone, heads, [...replaced, ...pushed, ...tracked]);
+  const unseen = new Set(await commitsBeyond(project, tips, [...pushed, ...(shown?.heads ?? [])]));
+  const unshown = leaving.find((commit) => unseen.has(commit));
+  const secrets = (await scanOf(clone, leaving, heads, hasSecret)).secrets.filter(
+    (place) => !shown?.secrets.includes(place),
+  );
+  if (!unshown && secrets.length === 0) return null;
+  return {
+    secrets,
+    command: `git push ${unshown ? await refHolding(project, unshown) : ""}`.trim(),
+  };
+}
+
+function commitsIn(updates: string): Record<"heads" | "replaced", string[]> {
+  const rows = [...updates.matchAll(/^.* (\w+) \S+ (\w+)$/gm)];
+  return {
+    heads: rows.map(([, id = ""]) => id).filter((id) => /[^0]/.test(id)),
+    replaced: rows.map(([, , id = ""]) => id),
+  };
+}
+
+/** Newest first. */
+async function commitsBeyond(
+  repository: Repository,
+  heads: readonly string[],
+  known: readonly string[],
+): Promise<string[]> {
+  const revisions = [...heads, ...known.map((id) => `^${id}`)];
+  const list = ["rev-list", "--ignore-missing", "--stdin"];
+  return (await repository.text(list, `${revisions.join("\n")}\n`)).match(/\w+/g) ?? [];
 }
 
 export async function tipsOf(repository: Repository, start = "refs/"): Promise<string[]> {

@@ -3,17 +3,29 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import which from "which";
-import { type Approval, objectionToPush, type RefusedPush } from "../git/push-check";
-import type { Repository } from "../git/repository";
+import {
+  type Approval,
+  objectionToClonesPush,
+  objectionToPush,
+  type RefusedPush,
+} from "../git/push-check";
+import { Repository } from "../git/repository";
 import { Refusal } from "../kernel/refusal";
 import { listSome } from "../kernel/text";
 import { replaceFile } from "../machine/files";
+import { isOnAnotherMachine, remoteAddressesIn } from "../machine/git-remotes";
 import { type Environment, pathVariable } from "../machine/variables";
+import { type GitSetting, gitSetting } from "../process/git-setting";
 import { quoteForSh } from "../process/quote";
 import type { WatchedAction } from "../runner/host";
 
-// Nobody can read from a command line all that it will push. So while an action runs, git has a
-// stand-in which gives each push a `pre-push` hook, and that hook waits for LoopX's answer.
+// Nobody can read from a command line all that it will push. So while an action runs, every git has
+// hooks of LoopX's. Its `pre-push` waits for LoopX's answer, and each then runs the owner's own.
+
+/** All those that git runs in a working tree. */
+const HOOKS = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit
+  prepare-commit-msg commit-msg post-commit pre-rebase post-checkout post-merge post-rewrite
+  pre-auto-gc reference-transaction post-index-change sendemail-validate`.split(/\s+/);
 
 const POLL_MS = 50;
 
@@ -42,9 +54,18 @@ export async function watchingPushes<T>(
     }
   };
   for (const name of ["bin", "hooks"]) mkdirSync(join(folder, name));
-  writeFileSync(join(folder, "bin", "git"), standIn(git, folder), { mode: 0o755 });
-  writeFileSync(join(folder, "hooks", "pre-push"), hook(git, folder), { mode: 0o755 });
-  const running = run({ [path.name]: join(folder, "bin") + delimiter + path.value });
+  const hooks = gitSetting("core.hooksPath", join(folder, "hooks"), setting.env);
+  const write = (name: string, script: string): void =>
+    writeFileSync(join(folder, name), `#!/bin/sh\ngit=${quoteForSh(git)}\n${script}`, {
+      mode: 0o755,
+    });
+  write("bin/git", standIn(hooks));
+  write("hooks/pre-push", prePush(folder) + ownersHook(hooks));
+  for (const name of HOOKS) write(`hooks/${name}`, ownersHook(hooks));
+  const running = run({
+    ...hooks.variables,
+    [path.name]: join(folder, "bin") + delimiter + path.value,
+  });
   try {
     const [result] = await Promise.all([running.finally(() => ended.abort()), answering()]);
     return { result, stoppedPush: refused[0]?.command };
@@ -53,15 +74,13 @@ export async function watchingPushes<T>(
   }
 }
 
-/** An empty answer lets the push go. A repository that a test has made is not the project's. */
-async function answer({ checkout, approval }: Setting, asked: string): Promise<RefusedPush[]> {
-  const [gitFolder = "", remote = "", ...lines] = readFileSync(asked, "utf8").split("\n");
+/** An empty answer lets the push go. */
+async function answer(setting: Setting, asked: string): Promise<RefusedPush[]> {
+  const question = readFileSync(asked, "utf8");
   rmSync(asked);
   const reply = (text: string): void => replaceFile(asked.replace(/asked$/, "answer"), text);
   try {
-    const isProject = realpathSync.native(gitFolder) === realpathSync.native(checkout.gitFolder);
-    const request = { remote, updates: lines.join("\n") };
-    const refusal = isProject ? await objectionToPush(checkout, request, approval) : null;
+    const refusal = await objectionTo(setting, question);
     const cause = refusal?.secrets.length
       ? `it has a secret, in ${listSome(refusal.secrets, 20)}`
       : "its gate did not show what it sends";
@@ -73,10 +92,26 @@ async function answer({ checkout, approval }: Setting, asked: string): Promise<R
   }
 }
 
-/** Other commands keep the owner's hooks. `--no-verify` skips only the owner's `pre-push`. */
-function standIn(git: string, folder: string): string {
-  return `#!/bin/sh
-git=${quoteForSh(git)} verb= skip=
+/** A push between repositories that a test has made is none of LoopX's business. */
+async function objectionTo(
+  { checkout, approval, env }: Setting,
+  question: string,
+): Promise<RefusedPush | null> {
+  const [gitFolder = "", place = "", remote = "", url = "", ...lines] = question.split("\n");
+  const request = { remote, updates: lines.join("\n") };
+  if (realpathSync.native(gitFolder) === realpathSync.native(checkout.gitFolder))
+    return objectionToPush(checkout, request, approval);
+  const isProjects = remoteAddressesIn(checkout.gitFolder).some((each) => each.url === url);
+  if (!isProjects && !isOnAnotherMachine(url)) return null;
+  return objectionToClonesPush(checkout, await Repository.open(place, env), request, approval);
+}
+
+/**
+ * Tools that install hooks ask git where those are, and must get the owner's folder. For a push,
+ * `--no-verify` skips only the owner's `pre-push`.
+ */
+function standIn(hooks: GitSetting): string {
+  return `verb= skip=
 for word; do
   case $skip$word in
     -C|-c|--git-dir|--work-tree|--namespace) skip=value ;;
@@ -84,14 +119,14 @@ for word; do
     *) [ -n "$skip" ] || { verb=$word; break; }; skip= ;;
   esac
 done
+case $verb in config|rev-parse|lfs|clone) ${hooks.remove}; exec "$git" "$@" ;; esac
 case " $verb $("$git" config "alias.$verb" 2>/dev/null) " in *" push "*|" subtree "*) ;; *) exec "$git" "$@" ;; esac
-[ -z "$LOOPX_PUSH_HOOK" ] || exec "$git" "$@"
-export LOOPX_PUSH_HOOK=run LOOPX_GIT_CONFIG="$GIT_CONFIG_PARAMETERS"
+${hooks.add}
 for word; do
   shift
   case $word in
-    --no-verify) LOOPX_PUSH_HOOK=skip ;;
-    "$verb") set -- "$@" -c ${quoteForSh(`core.hooksPath=${join(folder, "hooks")}`)} "$word"; verb=/ ;;
+    --no-verify) export LOOPX_PUSH_HOOK=skip ;;
+    core.hooks[pP]ath=*) set -- "$@" "loopx.$word" ;;
     *) set -- "$@" "$word" ;;
   esac
 done
@@ -100,20 +135,24 @@ exec "$git" "$@"
 }
 
 /** The owner's hook comes second, since Git LFS uploads files in it. */
-function hook(git: string, folder: string): string {
-  return `#!/bin/sh
-git=${quoteForSh(git)} folder=${quoteForSh(folder)}
+function prePush(folder: string): string {
+  return `folder=${quoteForSh(folder)}
 file=$(mktemp "$folder/push-XXXXXX") || exit
 cat > "$file.updates"
 # Only Git for Windows knows -W, and needs it to give a path that Node can open.
-{ (cd "$("$git" rev-parse --git-common-dir)" && { pwd -W 2>/dev/null || pwd -P; }); echo "$1"; cat "$file.updates"; } > "$file"
+here() { pwd -W 2>/dev/null || pwd -P; }
+{ (cd "$("$git" rev-parse --git-common-dir)" && here); here; printf '%s\\n' "$1" "$2"; cat "$file.updates"; } > "$file"
 mv "$file" "$file.asked"
 until [ -f "$file.answer" ]; do [ -d "$folder" ] || exit; sleep 0.1; done
 if [ -s "$file.answer" ]; then cat "$file.answer" >&2; exit 1; fi
-[ "$LOOPX_PUSH_HOOK" = run ] || exit 0
-export GIT_CONFIG_PARAMETERS="$LOOPX_GIT_CONFIG" LOOPX_PUSH_HOOK=
-[ -n "$GIT_CONFIG_PARAMETERS" ] || unset GIT_CONFIG_PARAMETERS
-owners=$("$git" rev-parse --git-path hooks)/pre-push
-[ ! -x "$owners" ] || exec "$owners" "$@" < "$file.updates"
+[ "$LOOPX_PUSH_HOOK" != skip ] || exit 0
+exec < "$file.updates"
+`;
+}
+
+function ownersHook(hooks: GitSetting): string {
+  return `${hooks.remove}
+owners=$("$git" rev-parse --git-path hooks)/\${0##*[/\\\\]}
+[ ! -x "$owners" ] || exec "$owners" "$@"
 `;
 }

@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { installGuard } from "../../src/harness/guard/install";
 import { publishes } from "../../src/harness/guard/publishing";
+import { isOnAnotherMachine } from "../../src/machine/git-remotes";
 
 /** The owner has an edit, a staged edit, a new file, an ignored file and a stash in the project. */
 const SET_UP = `
@@ -17,6 +18,7 @@ const SET_UP = `
   git -c protocol.file.allow=always submodule add -q ../other module
   mkdir src docs && for file in staged src/clean docs/edited; do echo old > $file; done
   echo dev.sqlite > .gitignore && git add staged src docs .gitignore && git commit -qm More
+  git clone -q --bare . ../remote.git && git remote add origin "$HOME/remote.git"
   git branch docs && git tag v1 && git worktree add -q ../worktree
   git branch idea $(git commit-tree -p HEAD -m Idea HEAD^{tree})
   echo stashed > edited && git stash -q
@@ -191,6 +193,54 @@ test("keeps the tags, reflogs and submodule edits from before the turn", async (
     "git submodule status",
   ];
   expect(harmless.map(run)).toMatchObject(harmless.map(allowed));
+});
+
+test("sees through git's aliases", async () => {
+  const run = await guard("project");
+  run(`git config alias.co checkout; git config alias.undo '-c a.b=c co "."'; git config alias.p push
+    git config alias.wipe '!f() { git status && git reset --hard; }; f'
+    git config alias.last 'log -1 --format=(%s)'; git config alias.say '!echo $GIT_PREFIX'`);
+  const scripts = ["git co edited", "git undo", "git wipe", "git p"];
+  expect(scripts.map(run)).toMatchObject(scripts.map(denied));
+  expect(run("cd src; git co clean -q; git last; git say it").said).toBe("(More)\nsrc/ it");
+});
+
+test("denies a push to the project's remote by any git, and lets a test push to its own", async () => {
+  const run = await guard("project");
+  const git = `"$(git --exec-path)/git"`;
+  run(`git clone -q "$HOME/remote.git" ../clone; printf '#!/bin/sh\\ngit push origin main:new' > ../hook
+    chmod +x ../hook; cp ../hook ../clone/.git/hooks/post-commit`);
+  const pushes = [
+    `${git} push origin main:new`,
+    `${git} push --no-verify "$HOME/remote.git" main:new`,
+    "git -C ../clone push origin main:new",
+    "git -C ../clone commit --allow-empty -m More",
+  ];
+  expect(pushes.map(run)).toMatchObject(pushes.map((script) => ({ script, denials: 1 })));
+  expect(run("git ls-remote origin new; git remote -v | grep -c loopx::").said).toBe("0");
+  const own = "git init -q --bare ../own.git && git -C ../other push -q ../own.git main";
+  expect(run(own)).toMatchObject(allowed(own));
+  const byPath = `SHLVL=1 bash -c "$(git --exec-path)/git reset --hard 2>&1"`;
+  expect(run(byPath)).toMatchObject(denied(byPath));
+});
+
+test("tells an address on another machine from one on this", () => {
+  const far = [
+    "git@host.invalid:a/b.git",
+    "https://me:pw@host.invalid/a",
+    "ssh://host.invalid:22/a",
+    "work:a",
+  ];
+  const near = [
+    "../a.git",
+    "/a:b",
+    "C:\\a",
+    "file:///a",
+    "http://127.0.0.1:80/a",
+    "git@localhost:a",
+    "origin",
+  ];
+  expect([...far, ...near].filter(isOnAnotherMachine)).toEqual(far);
 });
 
 test("in bash, denies publishing by a program that no stand-in is ahead of", async () => {

@@ -161,5 +161,5 @@ const allowEveryMcpTool = {
 function shellPrelude(guard: CommandGuard, env: Environment): string {
   const usersPrelude = env.CLAUDE_ENV_FILE ? `. ${quoteForSh(env.CLAUDE_ENV_FILE)}\n` : "";
   // `pwd` gives the form that PATH needs under Git Bash, where a drive's colon would split it.
-  return `${usersPrelude}export PATH="$(cd ${quoteForSh(guard.binDir)} && pwd):$PATH"\n`;
+  return `${usersPrelude}export PATH="$(cd ${quoteForSh(guard.binDir)} && pwd):$PATH"\n${guard.prelude}\n`;
 }

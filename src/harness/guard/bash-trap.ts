@@ -1,5 +1,6 @@
 import { quoteForSh } from "../../process/quote";
 import { PUBLISHING_PROGRAMS } from "./publishing";
+import { GUARDED_GIT_CALLS, MARKER } from "./stand-in";
 
 /** Words that only start the program which follows them. */
 const STARTERS = "*=*|env|exec|command|time|timeout|nice|nohup|sh|bash|-*|[0-9]*";
@@ -8,7 +9,7 @@ const STARTERS = "*=*|env|exec|command|time|timeout|nice|nohup|sh|bash|-*|[0-9]*
  * A start-up file for bash. No stand-in sees a program that is called by its path, as `./gradlew` is,
  * or found ahead of it, as in a virtual environment. Bash shows this trap each command as it is written.
  */
-export function bashTrap(askGuard: string, marker: string, usersFile: string | undefined): string {
+export function bashTrap(askGuard: string, usersFile: string | undefined): string {
   return `${usersFile ? `[ ! -f ${quoteForSh(usersFile)} ] || . ${quoteForSh(usersFile)}` : ""}
 __loopx_guard() {
   local rest="$BASH_COMMAND " word=-
@@ -19,7 +20,10 @@ __loopx_guard() {
   word=\${word//[\\"\\']}
   case \${word##*/} in
     python*) case " $rest" in *" -m "*|*setup.py*) ;; *) return 0 ;; esac ;;
-    ${PUBLISHING_PROGRAMS.join("|")}) local path=$(type -P "$word"); [ ! -e "\${path%/*}/${marker}" ] || return 0 ;;
+    ${PUBLISHING_PROGRAMS.join("|")}) local path=$(type -P "$word"); [ ! -e "\${path%/*}/${MARKER}" ] || return 0 ;;
+    git) [ "$word" != git ] && [ ! -e "\${word%/*}/${MARKER}" ] || return 0
+      rest=\${rest%% [0-9]>*} rest=\${rest%%[<>]*}
+      case " $rest " in ${GUARDED_GIT_CALLS}) ;; *) return 0 ;; esac ;;
     *) return 0 ;;
   esac
   local IFS=' ' words

@@ -1,12 +1,14 @@
 import { copyFileSync, lstatSync, mkdirSync, mkdtempSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { listSome } from "../../kernel/text";
+import { isOnAnotherMachine } from "../../machine/git-remotes";
 import { pathWithin } from "../../machine/paths";
 import type { HarnessEvent } from "../events";
 import { DISCARDING_SUBCOMMANDS, discardedBy, historyLostBy, overlap } from "./discarding";
-import { droppedBy } from "./dropping";
+import { DROPPING_SUBCOMMANDS, droppedBy } from "./dropping";
 import { type Git, type GitState, gitWith, placeOf, stateOf, type Uncommitted } from "./git-state";
 import { publishes } from "./publishing";
+import { PUSH_HELPER } from "./push-block";
 
 /** What the guard is told about its turn. */
 export interface GuardedTurn {
@@ -26,6 +28,7 @@ export interface Objection {
 }
 
 const GIT_OPTION_WITH_VALUE = /^(-C|-c|--(git-dir|work-tree|namespace|config-env|attr-source))$/;
+const MAX_ALIAS_DEPTH = 10;
 const MAX_KEPT_BYTES = 5 * 2 ** 20;
 
 /** `path` is the real program, and `name` what it was called by. */
@@ -36,18 +39,20 @@ export async function objectionTo(
   args: readonly string[],
 ): Promise<Objection | null> {
   const call = [name, ...args].join(" ");
+  if (name === PUSH_HELPER) return asPublishing("git push");
   if (name !== "git") return publishes(name, args) ? asPublishing(call) : null;
-  const at = args.findIndex(
-    (arg, index) => !arg.startsWith("-") && !GIT_OPTION_WITH_VALUE.test(args[index - 1] ?? ""),
-  );
+  const at = subcommandAt(args);
   if (at === -1) return null;
-  const [subcommand = "", ...rest] = args.slice(at);
   const git = gitWith(path, args.slice(0, at), process.env);
-  const place = await placeOf(git);
-  if (!place || !belongsToProject(turn, place)) return null;
+  const [place, [subcommand = "", ...rest]] = await Promise.all([
+    placeOf(git),
+    withoutAlias(git, args.slice(at)),
+  ]);
+  const isProjects = place !== null && belongsToProject(turn, place);
   const pushes =
     subcommand === "push" || (/^(lfs|subtree)$/.test(subcommand) && rest[0] === "push");
-  if (pushes) return asPublishing(call);
+  if (pushes && (isProjects || (await leavesMachine(git, rest)))) return asPublishing(call);
+  if (!isProjects) return null;
   const [start, discarded] = await Promise.all([
     startOf(turn, git, place.top),
     DISCARDING_SUBCOMMANDS.includes(subcommand) ? discardedBy(git, subcommand, rest) : [],
@@ -66,6 +71,32 @@ export async function objectionTo(
         (await droppedBy(git, subcommand, rest, start)));
   if (lost) return asDiscarding(call, lost);
   return subcommand === "stash" ? null : keepCopies(turn, place.top, discarded, call);
+}
+
+/** An alias that is a shell command stays as it is, since its own calls come to the stand-in. */
+async function withoutAlias(
+  git: Git,
+  words: readonly string[],
+  depth = 0,
+): Promise<readonly string[]> {
+  const [name = "", ...rest] = words;
+  const isKnown = ["push", ...DISCARDING_SUBCOMMANDS, ...DROPPING_SUBCOMMANDS].includes(name);
+  const alias = isKnown || depth > MAX_ALIAS_DEPTH ? null : await git("config", `alias.${name}`);
+  if (!alias || alias.startsWith("!")) return words;
+  const meant = (alias.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) =>
+    word.replace(/["']/g, ""),
+  );
+  return withoutAlias(git, [...meant.slice(subcommandAt(meant)), ...rest], depth + 1);
+}
+
+const subcommandAt = (args: readonly string[]): number =>
+  args.findIndex(
+    (arg, index) => !arg.startsWith("-") && !GIT_OPTION_WITH_VALUE.test(args[index - 1] ?? ""),
+  );
+
+async function leavesMachine(git: Git, args: readonly string[]): Promise<boolean> {
+  const remote = args.filter((arg) => !arg.startsWith("-")).slice(0, 1);
+  return isOnAnotherMachine((await git("ls-remote", "--get-url", ...remote)) ?? "");
 }
 
 /** A repository that a test has made for itself is not the project's, wherever it lies. */

@@ -5,6 +5,7 @@ import * as z from "zod/mini";
 import { onThisRuntime } from "../../machine/bundle";
 import { parseJson } from "../../machine/json";
 import { pathVariable } from "../../machine/variables";
+import { gitSetting } from "../../process/git-setting";
 import { quoteForSh } from "../../process/quote";
 import type { HarnessEvent } from "../events";
 import { logDirIn } from "../leftovers";
@@ -12,10 +13,10 @@ import type { LaunchRequest } from "../request";
 import { tailLines } from "../tail";
 import { bashTrap } from "./bash-trap";
 import type { GuardedTurn } from "./decide";
-import { DISCARDING_SUBCOMMANDS } from "./discarding";
-import { DROPPING_SUBCOMMANDS } from "./dropping";
 import { type Git, gitWith, stateOf } from "./git-state";
 import { PUBLISHING_PROGRAMS } from "./publishing";
+import { PUSH_HELPER, pushBlock } from "./push-block";
+import { MARKER, standInScript } from "./stand-in";
 
 /**
  * Stand-ins for git and for the programs that publish, which deny some calls and pass the rest on.
@@ -30,14 +31,13 @@ export interface CommandGuard {
   readonly variables: Readonly<Record<string, string>>;
   /** Those variables, and PATH with `binDir` first. */
   readonly env: Readonly<Record<string, string>>;
+  /** A line of sh for a harness whose sandbox replaces git's variables. */
+  readonly prelude: string;
   /** If this file is written, the agent's git takes it for the user's global ignore file. */
   readonly ignoreFile: string;
   /** What has happened since the last call. It comes by a log, as the agent may discard stderr. */
   newEvents(): HarnessEvent[];
 }
-
-/** Marks a folder of stand-ins, so that one turn inside another still finds the real programs. */
-const MARKER = ".loopx-stand-ins";
 
 const loggedEvent = z.union([
   z.object({ type: z.literal("warning"), text: z.string() }),
@@ -57,6 +57,7 @@ export async function installGuard(request: LaunchRequest): Promise<CommandGuard
     turn: join(scratchDir, "guarded-turn.json"),
     log: join(logDir, "events"),
     ignore: join(scratchDir, "git-ignore"),
+    config: join(scratchDir, "git-config"),
   };
   const workingTree = await realpath(request.workingTree);
   const programs = await installedPrograms(request);
@@ -70,7 +71,18 @@ export async function installGuard(request: LaunchRequest): Promise<CommandGuard
   await Promise.all([mkdir(binDir), mkdir(logDir), writeFile(files.turn, JSON.stringify(turn))]);
   if (discardedDir) await mkdir(discardedDir, { recursive: true, mode: 0o700 });
   await writeFile(join(binDir, MARKER), "");
-  const script = standInScript(workingTree, files);
+  const askGuard = askingCommand(files);
+  const block = gitSetting("include.path", files.config, env);
+  await writeFile(files.config, turn.start ? pushBlock(turn.start.commonDir) : "", { mode: 0o600 });
+  const helper = `#!/bin/sh\n${askGuard} ${PUSH_HELPER} "$0" </dev/null\n`;
+  await writeFile(join(binDir, PUSH_HELPER), helper, { mode: 0o755 });
+  const script = standInScript({
+    askGuard,
+    binDir,
+    workingTree,
+    ignoreFile: files.ignore,
+    pushBlock: block,
+  });
   await Promise.all(
     [...programs.keys()].map((name) => writeFile(join(binDir, name), script, { mode: 0o755 })),
   );
@@ -78,9 +90,10 @@ export async function installGuard(request: LaunchRequest): Promise<CommandGuard
     await writeFile(join(binDir, "git.cmd"), await windowsLauncher(git));
   const path = pathVariable(env);
   const startUp = join(scratchDir, "bash-env");
-  await writeFile(startUp, bashTrap(askingCommand(files), MARKER, env.BASH_ENV));
+  await writeFile(startUp, bashTrap(askGuard, env.BASH_ENV));
   const variables = {
     ...(await scriptShell(request, binDir)),
+    ...block.variables,
     // Bash expands this as if it stood in double quotes.
     BASH_ENV: startUp.replace(/["$`\\]/g, "\\$&"),
   };
@@ -89,6 +102,7 @@ export async function installGuard(request: LaunchRequest): Promise<CommandGuard
     binDir,
     ignoreFile: files.ignore,
     variables,
+    prelude: block.add,
     env: { ...variables, [path.name]: binDir + delimiter + path.value },
     newEvents: () => newLines().flatMap((line) => parseJson(loggedEvent, line) ?? []),
   };
@@ -113,37 +127,6 @@ async function installedPrograms({
 function askingCommand(files: Record<"turn" | "log", string>): string {
   const { command, args } = onThisRuntime("command-guard.js", [files.turn, files.log]);
   return `NODE_OPTIONS= ELECTRON_RUN_AS_NODE=1 ${[command, ...args].map(quoteForSh).join(" ")}`;
-}
-
-/** Plain sh up to the decision, because builds call git often and starting Node would slow each call. */
-function standInScript(
-  workingTree: string,
-  files: Record<"turn" | "log" | "ignore", string>,
-): string {
-  const guarded = ["push", ...DISCARDING_SUBCOMMANDS, ...DROPPING_SUBCOMMANDS]
-    .map((word) => `*" ${word} "*`)
-    .join("|");
-  return `#!/bin/sh
-name=\${0##*[/\\\\]} real= rest=$PATH:
-while [ -z "$real" ] && [ -n "$rest" ]; do
-  folder=\${rest%%:*} rest=\${rest#*:}
-  [ -f "$folder/$name" ] && [ -x "$folder/$name" ] && [ ! -e "$folder/${MARKER}" ] && real=$folder/$name
-done
-[ -n "$real" ] || { echo "$name: not found" >&2; exit 127; }
-
-ask_guard() {
-  ${askingCommand(files)} "$name" "$real" "$@" </dev/null || exit
-}
-if [ "$name" = git ]; then
-  case " $* " in ${guarded}) ask_guard "$@" ;; esac
-  if [ -f ${quoteForSh(files.ignore)} ]; then
-    case $(pwd -P)/ in ${quoteForSh(workingTree)}/*) set -- -c core.excludesFile=${quoteForSh(files.ignore)} "$@" ;; esac
-  fi
-else
-  ask_guard "$@"
-fi
-exec "$real" "$@"
-`;
 }
 
 /** npm puts a project's own programs first on a script's PATH. This shell puts the stand-ins back. */

@@ -24,14 +24,15 @@ async function useUnpushed(script: string) {
 
 test("a gate shows what its script pushes, and one approval sends it through the owner's hook", async () => {
   const project = await useUnpushed(
-    "git commit -q --allow-empty -m Release\ngit push -q origin main\n",
+    "git rev-parse --git-path hooks >> ../hooked\ngit commit -q --allow-empty -m Release\ngit push -q origin main\n",
   );
+  project.write(".git/hooks/commit-msg", 'cat "$1" >> ../hooked\n', 0o755);
   expect((await project.ask("npm run ship")).details).toContain(
     "It sends 1 commit, changing mine.txt.",
   );
   await project.ok("gate", "approve");
   expect(project.pushed()).toContain("mine.txt");
-  expect(project.read("../hooked")).toBe("refs/heads/main\n");
+  expect(project.read("../hooked")).toBe(".git/hooks\nRelease\nrefs/heads/main\n");
 });
 
 test("a push that no gate has shown is stopped, and the next gate shows it", async () => {
@@ -47,6 +48,33 @@ test("a push that no gate has shown is stopped, and the next gate shows it", asy
     expect.stringContaining("mine.txt"),
     null,
   ]);
+});
+
+test.each([
+  ["a git that is called by its path", '"$(git --exec-path)/git" "$verb"sh origin main'],
+  [
+    "a separate clone",
+    'to=$(git remote get-url origin); cd $(mktemp -d -p ..); git clone -q "$OLDPWD" .; git "$verb"sh $to main',
+  ],
+])("a push by %s waits until a gate has shown it", async (_, push) => {
+  const project = await useUnpushed(`verb=pu; ${push}\n`);
+  await project.ask("sh ship.sh");
+  expect((await project.json("gate", "approve")).error).toContain("did not show what it sends");
+  expect(project.pushed()).not.toContain("mine.txt");
+  await project.ok("gate", "approve");
+  expect(project.pushed()).toContain("mine.txt");
+});
+
+test("a separate clone pushes its own commits with no further gate, unless they hold a secret", async () => {
+  const project = await useUnpushed(`to=$(git remote get-url origin); cd $(mktemp -d -p ..)
+verb=pu; git init -q; cp ../page .; git add .; git commit -qm Site; git "$verb"sh -f $to HEAD:site\n`);
+  project.write("../page", "Hello\n");
+  await project.ask("sh ship.sh");
+  await project.ok("gate", "approve");
+  project.write("../page", TOKEN);
+  await project.ask("sh ship.sh");
+  expect((await project.json("gate", "approve")).error).toContain("it has a secret, in page");
+  expect(project.git("-C", "../remote.git", "show", "site:page")).toBe("Hello");
 });
 
 test("a secret that the action itself commits does not leave", async () => {
