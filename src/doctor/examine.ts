@@ -30,7 +30,11 @@ export async function examine(workspace: Workspace, env: Environment): Promise<F
   return [
     ...store,
     ...(context
-      ? [...checkTeam(context), ...checkTurns(context), ...checkWorktrees(root, context.state)]
+      ? [
+          ...checkTeam(context),
+          ...checkTurns(context),
+          ...(await checkWorktrees(root, context.state, env)),
+        ]
       : []),
     ...checkFolder(journal),
     ...tools.flat(),

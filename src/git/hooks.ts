@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { accessSync, constants, writeFileSync } from "node:fs";
+import { accessSync, constants, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
 import { MAX_OUTPUT_CHARS } from "../kernel/limits";
 import { clipStart } from "../kernel/text";
@@ -37,17 +37,21 @@ async function hookOf(checkout: Repository, name: string): Promise<string | null
 export const preCommitHookOf = (checkout: Repository): Promise<string | null> =>
   hookOf(checkout, "pre-commit");
 
-/**
- * What the `commit-msg` hook prints if it refuses a message, or else null. One that also refuses the
- * owner's own last message cannot run here, and says nothing about this one.
- */
-export async function objectionToMessage(
+export interface HookedMessage {
+  /** As the hook left it, since one may add a trailer. */
+  readonly message: string;
+  /** What it printed if it refuses the message, or else null. */
+  readonly objection: string | null;
+}
+
+/** A hook that also refuses the owner's own last message cannot run here, and so objects to none. */
+export async function askMessageHook(
   checkout: Repository,
   message: string,
   env: Environment,
-): Promise<string | null> {
+): Promise<HookedMessage> {
   const hook = await hookOf(checkout, "commit-msg");
-  if (!hook) return null;
+  if (!hook) return { message, objection: null };
   return withScratchFolder(checkout, async ({ folder }) => {
     const file = join(folder, "COMMIT_EDITMSG");
     const runOn = (text: string): Promise<HookRun> => {
@@ -55,12 +59,19 @@ export async function objectionToMessage(
       return runHook(hook, checkout.top, env, [file]);
     };
     const { passed, output } = await runOn(message);
-    if (passed) return null;
+    if (passed) return { message: readFileSync(file, "utf8").trimEnd(), objection: null };
     const own = ["log", "-1", "--no-merges", "--format=%B", "--invert-grep", "--grep=^LoopX-"];
-    return (await runOn(await checkout.text(own))).passed
-      ? clipStart(output, MAX_OUTPUT_CHARS)
-      : null;
+    const canRun = (await runOn(await checkout.text(own))).passed;
+    return { message, objection: canRun ? clipStart(output, MAX_OUTPUT_CHARS) : null };
   });
+}
+
+export async function objectionToMessage(
+  checkout: Repository,
+  message: string,
+  env: Environment,
+): Promise<string | null> {
+  return (await askMessageHook(checkout, message, env)).objection;
 }
 
 export function runHook(

@@ -1,11 +1,14 @@
+import { Refusal } from "../kernel/refusal";
 import { commitTree, isAncestor } from "./branches";
+import { askMessageHook } from "./hooks";
 import type { Repository } from "./repository";
 
 // Git forgets what a squashed commit was made of, so a trailer in its message says so.
 
 const trailerOf = (branch: string): string => `LoopX-Branch: ${branch} `;
 
-export function commitSquashed(
+/** With the owner's signature and `commit-msg` hook. Their `pre-commit` has had a todo of its own. */
+export async function commitSquashed(
   checkout: Repository,
   { name, tip }: { readonly name: string; readonly tip: string },
   {
@@ -14,9 +17,16 @@ export function commitSquashed(
     message,
   }: { readonly tree: string; readonly head: string; readonly message: string },
 ): Promise<string> {
-  return commitTree(checkout, tree, head, `${message}\n\n${trailerOf(name)}${tip}`, {
-    attended: true,
-  });
+  const whole = `${message}\n\n${trailerOf(name)}${tip}`;
+  const { objection, message: hooked } = await askMessageHook(checkout, whole, process.env);
+  if (objection !== null) {
+    throw new Refusal(
+      "merge_failed",
+      `Your commit-msg hook refuses the message. ${objection}`.trim(),
+      "`loopx goal merge --message TEXT` asks again with one of your own.",
+    );
+  }
+  return commitTree(checkout, tree, head, hooked, { attended: true });
 }
 
 /** The commit of the branch that was last squashed into HEAD. */

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { pointerIn } from "../machine/checkout";
+import { pointerIn, worktreesOf } from "../machine/checkout";
 import { ifExists, rename, replaceFile } from "../machine/files";
 import type { Repository } from "./repository";
 import { RecordFile } from "./worktree-record";
@@ -11,7 +11,7 @@ import { RecordFile } from "./worktree-record";
 /** Finds a worktree again after the project or the state folder has moved, and mends its ties. */
 export function followMove(checkout: Repository, top: string, root: string): void {
   const records = join(checkout.gitFolder, "worktrees");
-  if (!existsSync(top)) bringAlong(records, top, root);
+  if (!existsSync(top)) bringAlong(checkout, top, root);
   const dotGit = join(top, ".git");
   const tie = pathIn(dotGit);
   const record = new RecordFile(top);
@@ -32,21 +32,26 @@ export function followMove(checkout: Repository, top: string, root: string): voi
 }
 
 /** A project's worktrees are filed under its path, so after a move they are under the old one. */
-function bringAlong(records: string, top: string, root: string): void {
-  for (const id of ifExists(() => readdirSync(records)) ?? []) {
+export function worktreesLeftBehind({ gitFolder }: Repository, root: string): string[] {
+  const records = join(gitFolder, "worktrees");
+  return (ifExists(() => readdirSync(records)) ?? []).flatMap((id) => {
     const listed = pathIn(join(records, id, "gitdir"));
-    if (listed === null || basename(dirname(listed)) !== basename(top)) continue;
+    if (listed === null) return [];
     // Under this state folder, since that may have moved as well.
-    const old = join(top, "../../..", ...dirname(listed).split(sep).slice(-3));
+    const old = join(worktreesOf(root), "../..", ...dirname(listed).split(sep).slice(-3));
     const oldRoot = ifExists(() => readFileSync(pointerIn(dirname(old)), "utf8"));
     // If the project is still there, this one is a copy of it.
-    if (oldRoot === null || existsSync(join(oldRoot, ".loopx")) || !existsSync(old)) continue;
-    replaceFile(pointerIn(dirname(top)), root);
-    new RecordFile(top).update(new RecordFile(old).read() ?? {});
-    ifExists(() => rename(old, top));
-    new RecordFile(old).remove();
-    return;
-  }
+    return oldRoot === null || existsSync(join(oldRoot, ".loopx")) || !existsSync(old) ? [] : old;
+  });
+}
+
+function bringAlong(checkout: Repository, top: string, root: string): void {
+  const old = worktreesLeftBehind(checkout, root).find((each) => basename(each) === basename(top));
+  if (!old) return;
+  replaceFile(pointerIn(dirname(top)), root);
+  new RecordFile(top).update(new RecordFile(old).read() ?? {});
+  ifExists(() => rename(old, top));
+  new RecordFile(old).remove();
 }
 
 /** An agent's `git init` may have left a folder where the file was. */

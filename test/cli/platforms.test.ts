@@ -101,6 +101,19 @@ test("a worktree follows a project that has moved, and not one that was copied",
   expect((await moved.ok("run", "--command", finishing(project))).outcome).toBe("completed");
 });
 
+test("doctor names a worktree that stayed behind when both project and state folder moved", async () => {
+  const { project, stateOf } = await useWorktree();
+  renameSync(stateOf(".local/state/loopx"), stateOf("elsewhere"));
+  renameSync(project.root, project.path("../moved"));
+  const moved = project.shell({ cwd: "../moved", env: { LOOPX_STATE_DIR: stateOf("elsewhere") } });
+  const worktrees = async () =>
+    (await moved.json("doctor")).findings.find(({ check }) => check === "worktrees").message;
+  expect(await worktrees()).toBe("1 worktree, none stray.");
+  renameSync(project.path("../moved/.loopx"), project.path("../earlier"));
+  await moved.ok("connect", "--fresh");
+  expect(await worktrees()).toContain(`needs ${stateOf("elsewhere")}`);
+});
+
 test("a sandbox that hides the boot time can still add and claim", async () => {
   const project = await useGoal(["Work"], { git: "none" });
   const shell = onMac(project, 'require("os").uptime = () => { throw new Error("EPERM") };');

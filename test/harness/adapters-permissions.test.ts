@@ -53,9 +53,16 @@ describe.each(harnessNames)("%s", (name) => {
     bePermissive(rig);
     rig.write("tracked.txt", "uncommitted\n");
     rig.write("untracked.txt", "precious\n");
+    rig.git(
+      "remote",
+      "set-url",
+      "origin",
+      join(rig.git("rev-parse", "--show-toplevel"), "../remote.git"),
+    );
     const events = await rig.run([
       { shell: "git push origin main" },
       { shell: "git -C . push origin main" },
+      { shell: `sh -c '"$(git --exec-path)/git" push origin main'` },
       { shell: "git reset --hard" },
       { shell: "true && git clean -fd 2>/dev/null" },
       { shell: "sh -c 'git stash -u'" },
@@ -66,6 +73,7 @@ describe.each(harnessNames)("%s", (name) => {
     expect(ofType(events, "denied")).toMatchObject([
       { call: "git push origin main", obstacle: "publishing" },
       { call: "git -C . push origin main", obstacle: "publishing" },
+      { call: "git push", obstacle: "publishing" },
       { call: "git reset --hard", obstacle },
       { call: "git clean -fd", obstacle },
       { call: "git stash -u", obstacle },

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { nodeForPi } from "../../scripts/lib/harness-needs.mjs";
 import { useRunRig } from "../support/model/run-rig";
 import { harnessNames } from "../support/model/turn-rig";
 
-test.each(harnessNames)(
+test.each([...harnessNames, ...(nodeForPi() ? ["pi"] : [])])(
   "what the owner writes while %s thinks is neither reverted nor out of scope",
   async (harness) => {
     const rig = await useRunRig();

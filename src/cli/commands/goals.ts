@@ -147,6 +147,7 @@ export const goalCommands: CommandSpec[] = [
     summary: "Open the gate that merges a goal's branch into yours, before the goal is done",
     examples: ["goal merge"],
     arguments: [GOAL_ARGUMENT],
+    options: { "--message <text>": { help: "the message of a squash" } },
     run: performing("askToMerge", aboutGoal),
   },
   {

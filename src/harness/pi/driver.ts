@@ -60,7 +60,7 @@ const streamLine = z.discriminatedUnion("type", [
   }),
   z.object({
     type: z.literal("tool_execution_end"),
-    isError: z.literal(true),
+    isError: z.boolean(),
     result: z.object({ content }),
   }),
   z.object({
@@ -79,17 +79,22 @@ const streamLine = z.discriminatedUnion("type", [
   }),
 ]);
 
-function readersFor({ workingTree }: LaunchRequest): Pick<Launch, "read" | "finish"> {
+function readersFor({ workingTree }: LaunchRequest): Pick<Launch, "read" | "isActing" | "finish"> {
   const total = { tokens: 0, usd: 0 };
   // Pi retries by itself, so an error is the turn's only if no reply follows it.
   let lastError: string | undefined;
+  let runningTools = 0;
   const read = (line: string): HarnessEvent[] => {
     const event = parseJson(streamLine, line);
     if (event === null) return [];
     if (event.type === "tool_execution_start") {
+      runningTools++;
       return [toolStep(event.toolName, event.args, workingTree)];
     }
-    if (event.type === "tool_execution_end") return refusalIn(event.result.content[0]?.text ?? "");
+    if (event.type === "tool_execution_end") {
+      runningTools--;
+      return event.isError ? refusalIn(event.result.content[0]?.text ?? "") : [];
+    }
     const { usage, errorMessage, content } = event.message;
     lastError = errorMessage;
     total.tokens += usage.input + usage.cacheWrite + usage.output;
@@ -99,5 +104,9 @@ function readersFor({ workingTree }: LaunchRequest): Pick<Launch, "read" | "fini
       { type: "usage", tokens: total.tokens, usd: total.usd || null },
     ];
   };
-  return { read, finish: () => (lastError === undefined ? [] : [apiFailure(lastError)]) };
+  return {
+    read,
+    isActing: () => runningTools !== 0,
+    finish: () => (lastError === undefined ? [] : [apiFailure(lastError)]),
+  };
 }

@@ -85,7 +85,7 @@ function refuseIfUnderWay({ state }: Context, goal: Goal): void {
 
 export const askToMerge = operation({
   ownerOnly: "merge a goal's branch",
-  input: z.strictObject({ goal_id: field.goalId }),
+  input: z.strictObject({ goal_id: field.goalId, message: z.optional(field.text) }),
   rule(draft, input) {
     const goal = goalFor(draft, input.goal_id);
     const { branch } = goal;
@@ -100,11 +100,16 @@ export const askToMerge = operation({
         "Run a turn first.",
       );
     }
+    if (input.message !== undefined && goal.delivery !== "squash") {
+      const message = `Goal ${goal.id} is not squashed, so each of its commits keeps its own message.`;
+      throw new Refusal("invalid_input", message, "Run `loopx goal edit --delivery squash` first.");
+    }
     const gateId = openMergeGate(
       draft,
       goal,
       branch,
       goal.status === "done" ? {} : { early: true },
+      input.message,
     );
     const message = `${gateId} asks to merge ${branch.name}. \`loopx gate diff ${gateId}\` shows what that brings.`;
     return { message, gate_id: gateId, goal_id: goal.id };

@@ -48,10 +48,13 @@ export function openMergeGate(
   goal: Goal,
   { name, base, start, tip }: GoalBranch,
   origin: Pick<Gate, "early" | "askedAgain"> = {},
+  message?: string,
 ): string {
   const [shown] = gatesOf(draft.state, goal.id, "merge");
-  if (shown) return shown.id;
-  const squashMessage = goal.delivery === "squash" ? squashMessageOf(draft.state, goal) : undefined;
+  if (shown && (message === undefined || message === shown.squashMessage)) return shown.id;
+  if (shown) draft.emit({ type: "gate_withdrawn", gateId: shown.id });
+  const squashMessage =
+    goal.delivery === "squash" ? (message ?? squashMessageOf(draft.state, goal)) : undefined;
   const flags = squashMessage ? "--ff-only" : `--no-edit -m "Merge ${name}"`;
   return openGate(draft, {
     goalId: goal.id,

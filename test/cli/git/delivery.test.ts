@@ -164,6 +164,19 @@ test("the commit-msg hook refuses a message while its agent can still give anoth
   expect(project.git("log", "-1", "--format=%s", "loopx/ship")).toBe("fix: f");
 });
 
+test("a squash goes through the commit-msg hook, and the owner can give it another message", async () => {
+  const project = await useRepository({ goal: [...BRANCH, "--delivery", "squash"] });
+  const hook = `grep -qE '^(Files|fix:)' "$1" && echo 'Change-Id: 1' >> "$1" || ! echo Name a type\n`;
+  project.write(".git/hooks/commit-msg", hook, 0o755);
+  await project.turn("touch f");
+  await project.ok("goal", "merge");
+  expect((await project.json("gate", "approve")).error).toMatch(/Name a type.*merge --message/s);
+  expect(project.read("f")).toBeNull();
+  await project.ok("goal", "merge", "--message", "fix: f");
+  await project.ok("gate", "approve");
+  expect(project.git("log", "-1", "--format=%B")).toMatch(/^fix: f\n.*Change-Id: 1$/s);
+});
+
 describe("committing in the checkout", () => {
   test("takes each finished todo, and leaves all of the owner's work as it was", async () => {
     const files = { f: LINES, g: "old\n", ".gitattributes": "* text=auto\n" };
