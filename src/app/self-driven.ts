@@ -13,12 +13,14 @@ export async function commitSelfDriven<Result>(
 ): Promise<Result> {
   const { store, trees } = host;
   const looks = new Map<string, SeenChanges | null>();
-  for (const turn of turnsOf(store.context().state, actor))
-    looks.set(turn.id, await trees.changesIn(turn));
+  const turns = turnsOf(store.context().state, actor);
+  for (const turn of turns) looks.set(turn.id, await trees.changesIn(turn));
   const { result, begun } = await store.commit(actor, (draft) => ({
     result: reviewingChanges(rule, looks)(draft),
     begun: draft.ownTurns().filter(({ startedSeq }) => startedSeq === draft.state.seq),
   }));
+  for (const turn of turns)
+    if (looks.get(turn.id) && !store.context().state.turns.has(turn.id)) await trees.endTurn(turn);
   for (const turn of begun) {
     await makeRoomFor(host, turn);
     await orPause(host, turn.goalId, trees.beginTurn(turn), new AbortController().signal);

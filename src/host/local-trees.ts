@@ -140,6 +140,10 @@ export class LocalTrees implements Trees {
     });
   }
 
+  endTurn(turn: Turn): Promise<void> {
+    return this.custody.end(turn);
+  }
+
   async merge(
     todo: Todo,
     recheck: () => Promise<CommandVerdict | null>,

@@ -78,6 +78,11 @@ export class TurnCustody {
     }
   }
 
+  async end(turn: Turn): Promise<void> {
+    const checkout = await this.open(CHECKOUT);
+    new TurnWatcher(this.workspace, checkout, checkout, turn).end();
+  }
+
   private async watcherOf(turn: Turn): Promise<TurnWatcher> {
     const checkout = await this.open(CHECKOUT);
     const repository = turn.workingTree === CHECKOUT ? checkout : await this.open(turn.workingTree);

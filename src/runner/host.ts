@@ -50,6 +50,8 @@ export interface Trees {
   beginTurn(turn: Turn): Promise<readonly string[] | null>;
   /** May be asked again and again, until it is told of the agent's `end`. */
   changesIn(turn: Turn, end?: AgentEnd): Promise<SeenChanges | null>;
+  /** For a self-driven turn that is over, since nobody tells `changesIn` of that. */
+  endTurn(turn: Turn): Promise<void>;
   /** `recheck` runs in the goal's worktree before its branch moves. Null if there is no check. */
   merge(
     todo: Todo,

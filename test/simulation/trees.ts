@@ -24,6 +24,7 @@ export function fakeTrees(world: World): Trees {
     }),
     async tidy() {},
     checkpoint: async () => `tree-${world.project.edits}`,
+    async endTurn() {},
     async beginTurn({ id }) {
       world.checkpoints.set(id, world.project.edits);
       return [];
