@@ -29,7 +29,7 @@ const withoutDynamicImports = {
 };
 
 // Node takes milliseconds to load each of these, and most commands call none of them.
-const SLOW_BUILTINS = /^(node:)?(child_process|os|\w+\/promises|stream\/consumers)$/;
+const SLOW_BUILTINS = /^(node:)?(child_process|os|zlib|\w+\/promises|stream\/consumers)$/;
 const lazyBuiltins = {
   name: "lazy-builtins",
   setup({ onResolve, onLoad }) {
@@ -68,8 +68,13 @@ const asciiOnly = {
       writeFileSync(path, readFileSync(path, "utf8").replace(/[\u0080-\uffff]/g, escaped));
     }),
 };
-// src/machine/code-cache.ts runs these as scripts, which have no import().
-const cached = { ...node, supported: { "dynamic-import": false } };
+// src/machine/code-cache.ts runs these as scripts, which have no import() and give one function.
+const cached = {
+  ...node,
+  supported: { "dynamic-import": false },
+  banner: { js: "(function (module, require, __filename, __dirname) {" },
+  footer: { js: "})" },
+};
 
 rmSync(inRoot("dist/code-cache"), { recursive: true, force: true });
 const results = await Promise.all([
@@ -95,7 +100,7 @@ const results = await Promise.all([
     ...cached,
     entryPoints: ["src/extension/main.ts"],
     outfile: "dist/extension-main.js",
-    plugins: [oneEditorApi, asciiOnly],
+    plugins: [oneEditorApi, lazyBuiltins, asciiOnly],
   }),
   build({
     ...cached,

@@ -1,11 +1,36 @@
-import * as operations from "../kernel/operations";
-
 /**
- * Every use case, by name. A kernel operation is one as it stands, unless it is replaced below by
- * one that adds effects. Those are loaded on first use, so that a quick command starts quickly.
+ * Every use case, by name. Each is loaded on first use, so that a quick command starts quickly. The
+ * kernel's operations come first, except those that a use case adds effects to.
  */
 export const USE_CASES = {
-  ...operations,
+  archiveGoal: async () => (await import("../kernel/operations/archive")).archiveGoal,
+  unarchiveGoal: async () => (await import("../kernel/operations/archive")).unarchiveGoal,
+  claimTodo: async () => (await import("../kernel/operations/claims")).claimTodo,
+  releaseTodo: async () => (await import("../kernel/operations/claims")).releaseTodo,
+  allowCommand: async () => (await import("../kernel/operations/control")).allowCommand,
+  dismissAlerts: async () => (await import("../kernel/operations/control")).dismissAlerts,
+  acceptDoubt: async () => (await import("../kernel/operations/doubts")).acceptDoubt,
+  sendBackDoubt: async () => (await import("../kernel/operations/doubts")).sendBackDoubt,
+  askOwner: async () => (await import("../kernel/operations/gates")).askOwner,
+  pauseGoal: async () => (await import("../kernel/operations/goals")).pauseGoal,
+  resumeGoal: async () => (await import("../kernel/operations/goals")).resumeGoal,
+  setQuota: async () => (await import("../kernel/operations/goals")).setQuota,
+  setMetric: async () => (await import("../kernel/operations/metric")).setMetric,
+  addMonitor: async () => (await import("../kernel/operations/monitors")).addMonitor,
+  removeMonitor: async () => (await import("../kernel/operations/monitors")).removeMonitor,
+  addNote: async () => (await import("../kernel/operations/notes")).addNote,
+  removeNote: async () => (await import("../kernel/operations/notes")).removeNote,
+  addClaimedEvidence: async () => (await import("../kernel/operations/replan")).addClaimedEvidence,
+  replan: async () => (await import("../kernel/operations/replan")).replan,
+  passWork: async () => (await import("../kernel/operations/review")).passWork,
+  stop: async () => (await import("../kernel/operations/stop")).stop,
+  addTodo: async () => (await import("../kernel/operations/todos")).addTodo,
+  cancelTodo: async () => (await import("../kernel/operations/todos")).cancelTodo,
+  moveTodo: async () => (await import("../kernel/operations/todos")).moveTodo,
+  reopenTodo: async () => (await import("../kernel/operations/todos")).reopenTodo,
+  supersedeTodo: async () => (await import("../kernel/operations/todos")).supersedeTodo,
+  updateTodo: async () => (await import("../kernel/operations/todos")).updateTodo,
+
   connect: async () => (await import("./new-goal")).connect,
   addGoal: async () => (await import("./new-goal")).addGoal,
   editGoal: async () => (await import("./new-goal")).editGoal,

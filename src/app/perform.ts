@@ -12,11 +12,14 @@ import type { Session, UseCase } from "./use-case";
 
 export type UseCaseName = keyof typeof USE_CASES;
 
-export type ResultOf<Name extends UseCaseName> = (typeof USE_CASES)[Name] extends
-  | { ruleFor(input: unknown): (draft: Draft) => infer Result extends object }
-  | (() => Promise<UseCase<infer Result>>)
-  ? Result
-  : never;
+type Entry<Name extends UseCaseName> = Awaited<ReturnType<(typeof USE_CASES)[Name]>>;
+
+export type ResultOf<Name extends UseCaseName> =
+  Entry<Name> extends
+    | { ruleFor(input: unknown): (draft: Draft) => infer Result extends object }
+    | UseCase<infer Result>
+    ? Result
+    : never;
 
 /** The one way in which the CLI, MCP, the palette and the board do anything. */
 export async function perform<Name extends UseCaseName>(
@@ -42,8 +45,8 @@ export async function findUseCase(name: string): Promise<UseCase> {
     const next = `Use one of: ${Object.keys(USE_CASES).sort().join(", ")}.`;
     throw new Refusal("usage", "There is no such use case.", next);
   }
-  const entry: Operation | (() => Promise<UseCase>) = USE_CASES[name as UseCaseName];
-  if (typeof entry === "function") return entry();
+  const entry: Operation | UseCase = await USE_CASES[name as UseCaseName]();
+  if (!("ruleFor" in entry)) return entry;
   return { input: entry.input, run: (session, input) => commit(session, entry.ruleFor(input)) };
 }
 

@@ -1,8 +1,9 @@
 import { cp, mkdir, readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { git } from "../git/repository";
-import { addGoal, addTodo } from "../kernel/operations";
+import { addGoal } from "../kernel/operations/goals";
 import { invalid } from "../kernel/operations/operation";
+import { addTodo } from "../kernel/operations/todos";
 import { OWNER } from "../kernel/state";
 import { bundled } from "../machine/bundle";
 import { Workspace } from "../store/workspace";

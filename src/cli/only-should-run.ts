@@ -1,4 +1,4 @@
 import { shouldRunCommand } from "./commands/should-run";
 import { runProgram } from "./program";
 
-void runProgram([shouldRunCommand], process.argv.slice(2));
+void runProgram(async () => [shouldRunCommand], process.argv.slice(2));

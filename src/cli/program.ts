@@ -28,7 +28,7 @@ interface Progress {
 }
 
 export async function runProgram(
-  specs: readonly CommandSpec[],
+  commandsFor: (firstWord: string | undefined) => Promise<readonly CommandSpec[]>,
   argv: readonly string[],
 ): Promise<void> {
   // A closed terminal or pipe must not keep a turn from being settled.
@@ -42,7 +42,8 @@ export async function runProgram(
   const progress: Progress = { globals: { format: "text" }, words: [] };
   const words = argv[0] === "help" ? [...argv.slice(1), "--help"] : argv;
   try {
-    await defineProgram(reachableBy(words[0], specs), progress).parseAsync(words, { from: "user" });
+    const specs = reachableBy(words, await commandsFor(words[0]));
+    await defineProgram(specs, progress).parseAsync(words, { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;
     const cause = error instanceof Refusal ? offeringImport(error, progress.globals.goalId) : error;
@@ -50,12 +51,12 @@ export async function runProgram(
   }
 }
 
-/** Declaring every command takes longer than running most of them. */
+/** Declaring a group's commands takes longer than running one of them. */
 function reachableBy(
-  word: string | undefined,
+  words: readonly string[],
   specs: readonly CommandSpec[],
 ): readonly CommandSpec[] {
-  const named = specs.filter(({ name }) => name.split(" ")[0] === word);
+  const named = specs.filter(({ name }) => name === words.slice(0, 2).join(" "));
   return named.length > 0 ? named : specs;
 }
 

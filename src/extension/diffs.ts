@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { type DiffSubject, diffOf } from "../app/diffs";
+import type { DiffSubject } from "../app/diffs";
 import { contentOf, type Version } from "../git/diff";
 import { CHECKOUT } from "../kernel/model";
 import { CHECKPOINT_SCHEME, workIn } from "./comments/place";
@@ -14,6 +14,7 @@ export async function showDiff(
   subject: DiffSubject,
 ): Promise<{ files: string[] }> {
   const { host, root } = project;
+  const { diffOf } = await import("../app/diffs");
   const { repository, files, gaps } = await diffOf(host, subject);
   const work = workIn(project, subject);
   const uriOf = (

@@ -5,11 +5,13 @@ import { isCode } from "../kernel/globs";
 
 /** Matches a path against globs that may start in any folder. */
 export function anywhere(globs: readonly string[]): (path: string) => boolean {
-  const matches = picomatch(
-    globs.map((glob) => `**/${glob}`),
-    { dot: true },
-  );
-  return (path) => matches(path.replace(/^(\.\.\/)+/, ""));
+  const patterns = globs.map((glob) => `**/${glob}`);
+  // Compiled on first use, since the editor loads these tables long before any turn needs them.
+  let matches: picomatch.Matcher | undefined;
+  return (path) => {
+    matches ??= picomatch(patterns, { dot: true });
+    return matches(path.replace(/^(\.\.\/)+/, ""));
+  };
 }
 
 const SCRIPT = "{js,jsx,ts,tsx,cjs,mjs,cts,mts}";

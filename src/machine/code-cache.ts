@@ -18,7 +18,8 @@ export function loadWithCodeCache<Exports>(bundle: string, purpose: string): Loa
   const key = [purpose, statSync(filename).ctimeMs, process.versions.v8, process.arch].join("-");
   const path = join(__dirname, "code-cache", key);
   const cachedData = readIfPossible(path);
-  const source = `(function (module, require, __filename, __dirname) {${readFileSync(filename, "utf8")}\n})`;
+  // The build leaves only ASCII in a bundle, and this is the fastest way to read that.
+  const source = readFileSync(filename).toString("latin1");
   const script = new Script(source, { filename, cachedData });
   const module = { exports: {} as Exports };
   script.runInThisContext()(module, require, filename, __dirname);

@@ -27,21 +27,20 @@ export function reportOn(
   const context = upToDate(workspace.context());
   const history = workspace.history({ parts: ["turns", "gates", "evidence"], goalId });
   const account = accountOf(context, getGoal(context.state, goalId), history, stale);
+  const shorten = pathShortener(workspace.root, homedir());
   const clean = (text: string): string =>
-    visible(
-      withoutHomePaths(maskSecrets(text, context.machine.secrets()), workspace.root, homedir()),
-    );
+    visible(shorten(maskSecrets(text, context.machine.secrets())));
   return format === "html" ? asHtml(account, clean) : asMarkdown(account, clean);
 }
 
-export function withoutHomePaths(text: string, root: string, home: string): string {
-  return shorten(shorten(text, root, "."), home, "~").replace(HOME_FOLDER, "~");
+/** Writes the project's folder as "." and anyone's home as "~". */
+export function pathShortener(root: string, home: string): (text: string) => string {
+  const [inRoot, inHome] = [folderPattern(root), folderPattern(home)];
+  return (text) => text.replace(inRoot, ".").replace(inHome, "~").replace(HOME_FOLDER, "~");
 }
 
-function shorten(text: string, folder: string, short: string): string {
-  const literal = folder.replace(/[^\w]/g, "\\$&");
+function folderPattern(folder: string): RegExp {
   // A container's home may be "/", which starts every path.
-  return folder.length > 1
-    ? text.replace(new RegExp(`(?<![\\w.])${literal}(?![\\w-])`, "g"), short)
-    : text;
+  const literal = folder.length > 1 ? folder.replace(/[^\w]/g, "\\$&") : "(?!)";
+  return new RegExp(`(?<![\\w.])${literal}(?![\\w-])`, "g");
 }

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { secretsAmong } from "../../src/kernel/secret-values";
 import { hasSecret, lineMasker, maskSecrets } from "../../src/kernel/secrets";
 import { variablesIn } from "../../src/machine/secrets";
-import { withoutHomePaths } from "../../src/report/report";
+import { pathShortener } from "../../src/report/report";
 import { GITHUB_TOKEN, PRIVATE_KEY, SECRETS, TELLTALE } from "../support/secrets";
 
 test("each known form of secret is masked, and what is around it stays", () => {
@@ -118,7 +118,7 @@ test("home paths are shortened, whichever machine they come from", () => {
     "C:\\Users\\Di Lee\\app": "~\\app",
     "src/home/page.tsx": "src/home/page.tsx",
   };
-  expect(
-    Object.keys(shortened).map((text) => withoutHomePaths(text, "/data/ann/app", "/data/ann")),
-  ).toEqual(Object.values(shortened));
+  expect(Object.keys(shortened).map(pathShortener("/data/ann/app", "/data/ann"))).toEqual(
+    Object.values(shortened),
+  );
 });

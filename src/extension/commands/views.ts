@@ -4,7 +4,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as vscode from "vscode";
 import type { UseCaseName } from "../../app/perform";
-import { createSample } from "../../app/sample";
 import { Refusal } from "../../kernel/refusal";
 import type { Board } from "../board";
 import type { Command, CommandTable } from "../dispatch";
@@ -68,6 +67,7 @@ export function viewCommands(board: Board, packets: PacketDocuments) {
     },
 
     async trySample(projects) {
+      const { createSample } = await import("../../app/sample");
       const { root } = await createSample(join(await mkdtemp(join(tmpdir(), "loopx-")), "sample"));
       const forceNewWindow = projects.all.length > 0;
       await vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(root), {

@@ -14,8 +14,7 @@ import { getGate, getGoal, inGoal, listedGates, ofGoal } from "../state";
 import { listSome, oneLine } from "../text";
 import { rejectionPreview } from "../views/gate";
 import * as field from "./fields";
-import { refuseIfDone } from "./goals";
-import { goalFor, invalid, operation, unclosedTodo } from "./operation";
+import { goalFor, invalid, operation, refuseIfDone, unclosedTodo } from "./operation";
 
 export const askOwner = operation({
   input: z.strictObject({

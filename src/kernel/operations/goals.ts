@@ -9,7 +9,7 @@ import { followCheckout } from "../rules/open-turn";
 import { isClosed, ofGoal } from "../state";
 import * as field from "./fields";
 import { base, mergeEdit } from "./merge-edit";
-import { given, goalFor, invalid, operation, requireOwner } from "./operation";
+import { given, goalFor, invalid, operation, refuseIfDone, requireOwner } from "./operation";
 import { allowCommands, changesTo, settingFields } from "./settings";
 
 const editInput = z.strictObject({
@@ -99,12 +99,6 @@ export function freshGoalId(state: State, objective: string): string {
   let id = base;
   for (let suffix = 2; state.goals.has(id); suffix += 1) id = `${base}-${suffix}`;
   return id;
-}
-
-export function refuseIfDone(goal: Goal): void {
-  if (goal.status !== "done") return;
-  const next = "The owner can reopen it by adding a todo.";
-  throw new Refusal("goal_done", `Goal ${goal.id} is done.`, next);
 }
 
 function setStatus(draft: Draft, goalId: string | undefined, status: "active" | "paused"): Goal {

@@ -5,8 +5,7 @@ import { addExperiment, isExperiment } from "../rules/metric";
 import { unclosedTodos } from "../state";
 import { describeMetric } from "../views/metric";
 import * as field from "./fields";
-import { refuseIfDone } from "./goals";
-import { given, goalFor, operation, validate } from "./operation";
+import { given, goalFor, operation, refuseIfDone, validate } from "./operation";
 import { beginPlanning } from "./planning";
 
 const definition = z.strictObject({

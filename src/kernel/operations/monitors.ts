@@ -13,8 +13,7 @@ import { recordReplan } from "../rules/effects";
 import { nextOccurrence } from "../rules/poll-schedule";
 import { getMonitor, inGoal, isOnlyWatched } from "../state";
 import * as field from "./fields";
-import { refuseIfDone } from "./goals";
-import { goalFor, invalid, operation, requireOwner, unclosedTodo } from "./operation";
+import { goalFor, invalid, operation, refuseIfDone, requireOwner, unclosedTodo } from "./operation";
 import { beginPlanning, requireAgentMayChange } from "./planning";
 
 function parseTrigger(text: string): Trigger | null {

@@ -173,6 +173,12 @@ export function goalFor(draft: Draft, goalId: string | undefined, todoId?: strin
   throw new Refusal("not_your_turn", message, "Keep to this turn's goal.");
 }
 
+export function refuseIfDone(goal: Goal): void {
+  if (goal.status !== "done") return;
+  const next = "The owner can reopen it by adding a todo.";
+  throw new Refusal("goal_done", `Goal ${goal.id} is done.`, next);
+}
+
 export function unclosedTodo(draft: Draft, goalId: string | undefined, todoId: string): Todo {
   goalFor(draft, goalId, todoId);
   const todo = getTodo(draft.state, todoId);

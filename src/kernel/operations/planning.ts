@@ -7,8 +7,7 @@ import { openReturns } from "../rules/reviewers";
 import { gateOn } from "../rules/standing";
 import { getGoal, getTodoOf, turnOn } from "../state";
 import * as field from "./fields";
-import { refuseIfDone } from "./goals";
-import { invalid, requireOwner } from "./operation";
+import { invalid, refuseIfDone, requireOwner } from "./operation";
 
 // The changes to a plan that both the todo operations and a replan make.
 

@@ -7,8 +7,7 @@ import { trigger } from "../rules/monitors";
 import { getGoal, getMonitor } from "../state";
 import { oneLine } from "../text";
 import * as field from "./fields";
-import { refuseIfDone } from "./goals";
-import { goalFor, invalid, operation, requireOwner, unclosedTodo } from "./operation";
+import { goalFor, invalid, operation, refuseIfDone, requireOwner, unclosedTodo } from "./operation";
 import {
   addTodoTo,
   beginPlanning,
