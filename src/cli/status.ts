@@ -1,4 +1,7 @@
-import { ofGoal, proofOf } from "../kernel/state";
+import { RECENT_TODOS } from "../kernel/limits";
+import type { State, Todo } from "../kernel/model";
+import { unshelve } from "../kernel/model/todos";
+import { proofOf } from "../kernel/state";
 import { listSome } from "../kernel/text";
 import type { StatusView } from "../kernel/views/goal";
 import type { Call } from "./call";
@@ -9,9 +12,9 @@ import type { Reply } from "./reply";
 /** A goal that is done has had its final run, and the owner's later work says nothing against it. */
 export async function withStaleEvidence(call: Call, status: StatusView): Promise<Reply> {
   const { state } = call.current();
-  const proven = status.goals
-    .filter((goal) => goal.status !== "done")
-    .flatMap(({ goal_id }) => ofGoal(state.todos, goal_id).filter((todo) => proofOf(todo)?.tree));
+  const unfinished = status.goals.filter((goal) => goal.status !== "done");
+  const goalIds = new Set(unfinished.map(({ goal_id }) => goal_id));
+  const proven = latestProven(state, goalIds);
   const files =
     proven.length > 0
       ? await (await import("../app/stale-evidence")).staleEvidence(call, proven)
@@ -30,4 +33,14 @@ export async function withStaleEvidence(call: Call, status: StatusView): Promise
     json: { ...status, goals },
     lines: () => [...statusLines(status), ...(stale.length > 0 ? [warning] : [])],
   };
+}
+
+function latestProven({ todos }: State, goalIds: ReadonlySet<string>): Todo[] {
+  const proven: Todo[] = [];
+  for (const entry of todos.entries().toReversed()) {
+    if (proven.length === RECENT_TODOS) break;
+    const todo = goalIds.has(entry.goalId) ? unshelve(entry) : undefined;
+    if (todo && proofOf(todo)?.tree) proven.unshift(todo);
+  }
+  return proven;
 }

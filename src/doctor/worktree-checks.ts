@@ -28,7 +28,7 @@ export async function checkWorktrees(
   );
   const branches = [
     ...goals.flatMap(({ branch }) => branch?.name ?? []),
-    ...[...state.todos.values()].flatMap((todo) => (isClosed(todo) ? [] : (todo.worktree ?? []))),
+    ...state.todos.values().flatMap((todo) => (isClosed(todo) ? [] : (todo.worktree ?? []))),
   ];
   const needed = new Set(branches.map((branch) => basename(worktreeTop(root, branch))));
   const stray = present.filter((path) => !needed.has(basename(path)));

@@ -1,4 +1,5 @@
 import { unknownId } from "../kernel/state";
+import { allTodos } from "../kernel/views/board";
 import { offersForDrop } from "../kernel/views/todo";
 import type { Commands } from "./dispatch";
 import { targetOf } from "./pickers";
@@ -34,7 +35,7 @@ export async function carryOut(
     return commands.run(request.command, { ...target, ...request, reviewed });
   }
   const { todo_id, column } = request;
-  const todo = goal?.todos.find((each) => each.todo_id === todo_id);
+  const todo = goal && allTodos(goal).find((each) => each.todo_id === todo_id);
   if (!todo || todo.column === column) return undefined;
   let result: unknown;
   for (const offer of offersForDrop(todo, column))

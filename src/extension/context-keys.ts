@@ -53,16 +53,19 @@ function holding(facts: [word: string, holds: unknown][]): string[] {
   return facts.flatMap(([word, holds]) => (holds ? word : []));
 }
 
-function wordsOf({ goal, todos }: ProjectGoal): string[] {
+function wordsOf({ goal, unclosed, closedCount }: ProjectGoal): string[] {
   const facts = Object.entries({
     stop: isRunning(goal),
     gate: goal.gates.length,
     alert: goal.alerts.length,
     monitor: goal.monitors.length,
     document: goal.document,
-    note: goal.notes.length || todos.some(({ notes }) => notes.length > 0),
-    sendBack: todos.some(({ evidence }) => evidence),
+    note: goal.notes.length || unclosed.some(({ notes }) => notes.length > 0),
+    sendBack: goal.done_todos,
+    reopen: closedCount,
     [goal.branch ? "onBranch" : "inCheckout"]: true,
   });
-  return [goal.status, ...holding(facts), ...todos.flatMap(({ actions }) => actions)];
+  const offers = new Set<string>();
+  for (const { actions } of unclosed) for (const offer of actions) offers.add(offer);
+  return [goal.status, ...holding(facts), ...offers];
 }

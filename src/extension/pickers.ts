@@ -1,5 +1,6 @@
 import { Refusal } from "../kernel/refusal";
 import { unknownId } from "../kernel/state";
+import { allTodos } from "../kernel/views/board";
 import type { GateView } from "../kernel/views/gate";
 import type { GoalView } from "../kernel/views/goal";
 import type { TodoOffer, TodoView } from "../kernel/views/todo";
@@ -79,8 +80,9 @@ export async function pickGoal(
   kind: keyof typeof GOAL_KINDS = "unfinished",
 ): Promise<ProjectGoal> {
   const all = goalsFor(projects, target).filter(
-    ({ todos }) =>
-      target.todo_id === undefined || todos.some(({ todo_id }) => todo_id === target.todo_id),
+    (board) =>
+      target.todo_id === undefined ||
+      allTodos(board).some(({ todo_id }) => todo_id === target.todo_id),
   );
   const suitable = all.filter(({ goal }) => GOAL_KINDS[kind](goal));
   // With none suitable, the operation's own refusal says why.
@@ -107,7 +109,7 @@ export async function pickTodo(
 ): Promise<PickedTodo> {
   const { todo_id: id } = target;
   const candidates = goalsFor(projects, target).flatMap((goal) =>
-    goal.todos
+    allTodos(goal)
       .filter((todo) => (id === undefined ? todo.actions.includes(offer) : todo.todo_id === id))
       .map((todo) => ({ ...goal, todo })),
   );

@@ -19,7 +19,8 @@ import { inert, label } from "./text";
 /** A row of the sidebar. The editor hands it to a menu's command, so it is also that command's target. */
 export interface Row extends Target {
   readonly item: vscode.TreeItem;
-  readonly children?: readonly Row[];
+  /** Made only once the row is open. A row with no children has none of this. */
+  readonly children?: () => Row[];
 }
 
 type Icon = readonly [id: string, colour?: string];
@@ -33,7 +34,7 @@ interface Look {
   readonly icon: Icon;
   /** Words that the manifest's menus match on: the row's kind, then its offers. */
   readonly offers?: readonly string[];
-  readonly children?: readonly Row[];
+  readonly children?: Row["children"];
   readonly expanded?: boolean;
 }
 
@@ -99,7 +100,7 @@ function teamRow({ root, view: { team } }: Project): Row[] {
     icon: cut_off ? ["debug-disconnect", ATTENTION] : ["organization"],
     offers: ["team"],
   };
-  return [row({ root }, { ...look, children, expanded: true })];
+  return [row({ root }, { ...look, children: () => children, expanded: true })];
 }
 
 function warningRows({ root, view }: Project): Row[] {
@@ -112,7 +113,7 @@ function warningRows({ root, view }: Project): Row[] {
 
 function row(target: Target, look: Look): Row {
   const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
-  const state = look.children?.length ? (look.expanded ? Expanded : Collapsed) : None;
+  const state = look.children ? (look.expanded ? Expanded : Collapsed) : None;
   const item = new vscode.TreeItem(label(look.title), state);
   const [icon, colour] = look.icon;
   item.id = JSON.stringify([target, look.key]);
@@ -133,16 +134,13 @@ function problemRow({ root, folder, view: { problem } }: Project): Row[] {
 }
 
 function goalRow(picked: ProjectGoal, place: string): Row {
-  const { goal, todos } = picked;
+  const { goal, unclosed, closedCount } = picked;
   const target = targetOf(picked);
   const { next } = goal;
-  const group = (title: string, icon: string, children: Row[], size: string): Row[] =>
-    children[0]
-      ? [row(target, { key: title, title, description: size, icon: [icon], children })]
-      : [];
-  const notes = goal.notes.map((note) => noteRow(target, note));
-  const open = todos.filter(({ column }) => column !== "done");
-  const closed = todos.filter(({ column }) => column === "done");
+  const group = (title: string, icon: string, size: string, children: () => Row[]): Row =>
+    row(target, { key: title, title, description: size, icon: [icon], children });
+  const notes = (): Row[] => goal.notes.map((note) => noteRow(target, note));
+  const done = (): Row[] => todoRows(target, picked.closed());
   const headline = headlineOf(picked, picked.project.view.autopilot);
   const running = headline.status === "running";
   // A goal whose work is not merged yet has earned no tick.
@@ -176,20 +174,17 @@ function goalRow(picked: ProjectGoal, place: string): Row {
           goal.branch ? "onBranch" : "inCheckout",
         ],
     expanded: headline.status !== "done",
-    children: [
+    children: () => [
       // A gate's own row says it better.
       ...(next.gate_id && !running ? [] : [row(target, { key: "status", ...status })]),
       ...goal.gates.map((gate) => gateRow(target, gate)),
       ...goal.alerts.map((alert) => alertRow(target, alert)),
-      ...todoRows(target, open),
+      ...todoRows(target, unclosed),
       ...goal.monitors.map((monitor) => monitorRow(target, monitor)),
-      ...group("Notes", "note", notes, `${notes.length}`),
-      ...group(
-        "Done",
-        "check-all",
-        todoRows(target, closed),
-        tally(closed.length, closed.length - goal.done_todos),
-      ),
+      ...(goal.notes.length > 0 ? [group("Notes", "note", `${goal.notes.length}`, notes)] : []),
+      ...(closedCount > 0
+        ? [group("Done", "check-all", tally(closedCount, closedCount - goal.done_todos), done)]
+        : []),
     ],
   });
 }
@@ -221,7 +216,7 @@ function todoRow(target: Target, todo: TodoView): Row {
       ],
       icon: evidence ? proof : COLUMN_ICONS[todo.column],
       offers: ["todo", ...todo.actions, ...(evidence ? ["sendBack"] : [])],
-      children: todo.notes.map((note) => noteRow(target, note)),
+      children: todo.notes[0] && (() => todo.notes.map((note) => noteRow(target, note))),
     },
   );
 }

@@ -9,6 +9,7 @@ import { backoffsHere } from "../kernel/rules/placement";
 import { getGoal } from "../kernel/state";
 import { oneLine } from "../kernel/text";
 import { appointmentsOf, needsOf, sharedAppointments } from "../kernel/views/agenda";
+import { allTodos } from "../kernel/views/board";
 import type { Chronicle } from "../kernel/views/chronicle";
 import { columnsOf } from "../kernel/views/columns";
 import { detailOf, type Sources } from "../kernel/views/detail";
@@ -64,7 +65,7 @@ function summaryOf(picked: ProjectGoal, namesFolder: boolean): GoalSummary {
 }
 
 function goalParts(picked: ProjectGoal, place: Place): Pick<Screen, keyof typeof NO_GOAL> {
-  const { project, todos } = picked;
+  const { project } = picked;
   const { page, detail: id } = place;
   const { chronicle, isLoaded } = project.past;
   const context = picked.readOnly ? project.shown() : project.context();
@@ -90,7 +91,7 @@ function goalParts(picked: ProjectGoal, place: Place): Pick<Screen, keyof typeof
   const log = turn ? logTail(project, turn.turn_id) : null;
   return {
     goal: { ...picked.goal, key: keyOf(picked), root: project.root, live: liveTurns(picked) },
-    columns: page === "board" ? columnsOf(todos, place, isStale) : null,
+    columns: page === "board" ? columnsOf(allTodos(picked), place, isStale) : null,
     trajectory: page === "trajectory" && isLoaded ? trajectoryAt(sources, goal.id, place) : null,
     settings: page === "settings" ? settingsOf(sources) : null,
     detail: id !== null && (isLoaded || view) ? { id, view, log } : null,

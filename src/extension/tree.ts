@@ -6,7 +6,7 @@ import { type Row, rowsOf } from "./rows";
 export function showTree(projects: Projects): vscode.Disposable {
   const treeDataProvider: vscode.TreeDataProvider<Row> = {
     onDidChangeTreeData: projects.onDidChange,
-    getChildren: (parent) => (parent ? [...(parent.children ?? [])] : rowsOf(projects)),
+    getChildren: (parent) => (parent ? parent.children?.() : rowsOf(projects)),
     getTreeItem: ({ item }) => item,
   };
   const view = vscode.window.createTreeView("loopx.goals", { treeDataProvider });

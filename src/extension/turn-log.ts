@@ -23,12 +23,12 @@ export function logTail({ workspace }: Project, turnId: string): string | null {
   }
 }
 
-export function liveTurns({ project, goal, todos }: ProjectGoal): LiveTurn[] {
+export function liveTurns({ project, goal }: ProjectGoal): LiveTurn[] {
   return goal.running_turns.map((turn) => {
     const lines = logTail(project, turn.turn_id)?.split("\n") ?? [];
     // The shell harness has no steps, only what it prints.
     const step = lines.findLast((line) => line.startsWith("> "))?.slice(2) ?? lines.at(-1);
-    const todo = todos.find(({ todo_id }) => todo_id === turn.todo_id);
+    const todo = project.workspace.journal.read().todos.get(turn.todo_id ?? "");
     const text = oneLine(todo?.text ?? `Working on ${subjectOf(turn)}`);
     return { ...turn, text, step: oneLine(step ?? "") || null };
   });

@@ -4,7 +4,7 @@ import { CHECKOUT } from "../kernel/model";
 import { Refusal } from "../kernel/refusal";
 import { isHere } from "../kernel/rules/placement";
 import { maskSecrets } from "../kernel/secrets";
-import { getGoal, getTodo } from "../kernel/state";
+import { getGoal, getTodo, ofGoal } from "../kernel/state";
 import { count } from "../kernel/text";
 import type { WorkDiff } from "../kernel/views/review";
 import type { TurnView } from "../kernel/views/turn";
@@ -59,8 +59,8 @@ export async function spanOfGoal(
     (await (isHere(store.context(), goal)
       ? trees.checkpoint(branch.name)
       : sentFiles(store, repository, goal))) ?? branch.tip;
-  const unmerged = [...store.context().state.todos.values()].filter(
-    ({ goalId, worktree }) => goalId === id && worktree && worktree !== branch.name,
+  const unmerged = ofGoal(store.context().state.todos, id).filter(
+    ({ worktree }) => worktree && worktree !== branch.name,
   );
   const gaps = unmerged.map(
     (todo) => `${todo.id} is not merged yet; see \`loopx todo diff ${todo.id}\`.`,

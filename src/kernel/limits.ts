@@ -43,3 +43,6 @@ export const NO_STREAKS: Streaks = {
 /** Each of a prompt monitor's polls is a paid turn, and no gate reviews one that an agent adds. */
 export const MIN_AGENT_PROMPT_MS = HOUR_MS;
 export const LATE_BASELINE_MS = 10 * MINUTE_MS;
+
+/** `status` looks for stale evidence in so many done todos, which therefore stay off the shelves. */
+export const RECENT_TODOS = 200;

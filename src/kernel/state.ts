@@ -11,6 +11,7 @@ import type {
   Turn,
 } from "./model";
 import { ByGoal } from "./model/by-goal";
+import { isOffShelf, type TodoEntry, Todos } from "./model/todos";
 import { Refusal } from "./refusal";
 import { listSome } from "./text";
 
@@ -31,7 +32,7 @@ export function emptyState(): State {
     seq: 0,
     counters: { T: 0, G: 0, M: 0, R: 0, E: 0, N: 0, A: 0, D: 0 },
     goals: new Map(),
-    todos: new ByGoal(),
+    todos: new Todos(),
     gates: new ByGoal(),
     turns: new ByGoal(),
     monitors: new ByGoal(),
@@ -47,7 +48,8 @@ export function copyState(state: State): State {
     key,
     value instanceof ByGoal ? value.copy() : value instanceof Map ? new Map(value) : value,
   ]);
-  return { ...Object.fromEntries(copies), counters: { ...state.counters } };
+  const [todos, counters] = [state.todos.copy(), { ...state.counters }];
+  return { ...Object.fromEntries(copies), todos, counters };
 }
 
 type Noun = "goal" | "todo" | "gate" | "turn" | "monitor";
@@ -60,7 +62,7 @@ export function unknownId(noun: Noun, id: string): Refusal {
   return new Refusal(`unknown_${noun}`, `There is no ${noun} ${id}.`, next);
 }
 
-function found<T>(records: Map<string, T>, id: string, noun: Noun): T {
+function found<T>(records: { get(id: string): T | undefined }, id: string, noun: Noun): T {
   const record = records.get(id);
   if (record === undefined) throw unknownId(noun, id);
   return record;
@@ -73,7 +75,7 @@ export const getTurn = (state: State, id: string): Turn => found(state.turns, id
 export const getMonitor = (state: State, id: string): Monitor =>
   found(state.monitors, id, "monitor");
 
-export function ofGoal<T extends { goalId: string }>(records: ByGoal<T>, goalId: string): T[] {
+export function ofGoal<T>(records: { ofGoal(goalId: string): T[] }, goalId: string): T[] {
   return records.ofGoal(goalId);
 }
 
@@ -92,7 +94,7 @@ export function liveMonitors(state: State, goalId: string): Monitor[] {
 
 /** A goal that has monitors and no todos, and in which no agent may start. */
 export function isOnlyWatched({ todos, monitors }: State, { id, quota }: Goal): boolean {
-  return quota.turns === 0 && ofGoal(todos, id).length === 0 && ofGoal(monitors, id).length > 0;
+  return quota.turns === 0 && todos.entriesOf(id).length === 0 && ofGoal(monitors, id).length > 0;
 }
 
 export function isClosed({ status }: Todo): boolean {
@@ -127,8 +129,25 @@ export function failedAcceptance({ acceptance }: Goal): CommandVerdict[] {
   return acceptance?.final ? acceptance.results.filter(({ passed }) => !passed) : [];
 }
 
-export function unclosedTodos({ todos }: State, goalId: string): Todo[] {
-  return ofGoal(todos, goalId).filter((todo) => !isClosed(todo));
+/** Whether nothing can follow from it any more. An action may be owed again, so it never is. */
+export function isPast(todo: Todo): boolean {
+  return isClosed(todo) && !isHandedIn(todo) && todo.action === undefined;
+}
+
+const currentAmong = new WeakMap<readonly TodoEntry[], readonly Todo[]>();
+
+/** The goal's todos that are not past. What runs at every commit uses these, and so opens no shelf. */
+export function currentTodos({ todos }: State, goalId: string): readonly Todo[] {
+  const entries = todos.entriesOf(goalId);
+  const current =
+    currentAmong.get(entries) ??
+    entries.filter((entry): entry is Todo => isOffShelf(entry) && !isPast(entry));
+  currentAmong.set(entries, current);
+  return current;
+}
+
+export function unclosedTodos(state: State, goalId: string): Todo[] {
+  return currentTodos(state, goalId).filter((todo) => !isClosed(todo));
 }
 
 export function todoIdOf({ subject }: Pick<Turn, "subject">): string | null {

@@ -5,7 +5,7 @@ import { diff, patched } from "../../src/extension/patch";
 import { applyEvent } from "../../src/kernel/apply";
 import { raiseDoubt } from "../../src/kernel/rules/doubts";
 import { emptyState, getGoal, getTodo } from "../../src/kernel/state";
-import { boardView } from "../../src/kernel/views/board";
+import { allTodos, boardView } from "../../src/kernel/views/board";
 import { Chronicle } from "../../src/kernel/views/chronicle";
 import { columnsOf, tally } from "../../src/kernel/views/columns";
 import { costOf, digestOf } from "../../src/kernel/views/digest";
@@ -54,7 +54,7 @@ test("a patch turns any screen into any other", () => {
 
 test("a new card at the top of a full column is all that is sent", async () => {
   const { context, goal } = await loaded(200, 0);
-  const { todos } = boardView(context, goal);
+  const todos = allTodos(boardView(context, goal));
   const columns = (shown: typeof todos) =>
     columnsOf(shown, { query: "", filter: "all", shown: {} }, () => false);
   const patch = JSON.stringify(diff(columns(todos.slice(1)), columns(todos)));
@@ -65,7 +65,7 @@ test("a cancelled todo stands under Done, and is not counted as done", async () 
   const { project, workspace, goal } = await loaded(3, 0);
   await project.ok("todo", "complete", "T1", "--evidence", "Ported");
   await project.ok("todo", "cancel", "T2");
-  const { todos } = boardView(workspace.context(), goal);
+  const todos = allTodos(boardView(workspace.context(), goal));
   const done = columnsOf(todos, { query: "", filter: "all", shown: {} }, () => false).at(-1);
   expect(done && tally(done.total, done.dropped)).toBe("1 · 1 dropped");
 });

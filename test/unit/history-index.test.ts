@@ -75,7 +75,7 @@ test("writers keep it level, and each scope gives its share of a full replay", a
   expect(lookUp(folder, {})).toEqual(whole);
   const turns = [...whole.turns.values()];
   const { goals, todos } = open(folder).read();
-  for (const id of todos.keys()) {
+  for (const { id } of todos) {
     const found = lookUp(folder, { about: [id] });
     expect([...found.turns.values()]).toEqual(turns.filter(({ todo_id }) => todo_id === id));
     expect(found.evidence).toEqual(whole.evidence.filter(({ todo_id }) => todo_id === id));

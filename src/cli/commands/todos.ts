@@ -55,7 +55,7 @@ export const todoCommands: CommandSpec[] = [
       const { state } = context;
       const all = call.goalId
         ? ofGoal(state.todos, getGoal(state, call.goalId).id)
-        : [...state.todos.values()];
+        : state.todos.values();
       const listed = all.filter((todo) => !status || todo.status === status);
       const todos = listed.map(await viewerOf(call, context, listed));
       return listReply("todos", todos, todoTable, "No todos.");

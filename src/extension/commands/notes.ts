@@ -1,4 +1,5 @@
 import * as field from "../../kernel/operations/fields";
+import { allTodos } from "../../kernel/views/board";
 import type { CommandTable } from "../dispatch";
 import { settleOn } from "../folder-name";
 import { goalsFor, pickGoal, pickIfSeveral, pickProject } from "../pickers";
@@ -14,17 +15,19 @@ export const noteCommands = {
   },
 
   async editNote(projects, target) {
-    const choices = goalsFor(projects, target).flatMap(({ project, goal, todos }) =>
-      [{ notes: goal.notes, todo_id: undefined }, ...todos].flatMap(({ notes, todo_id }) => {
-        const place = { goal_id: goal.goal_id, todo_id };
-        return notes
-          .filter(({ note_id }) => note_id === (target.note_id ?? note_id))
-          .map((note) => ({
-            value: { project, note, place },
-            label: note.text,
-            description: note.by,
-          }));
-      }),
+    const choices = goalsFor(projects, target).flatMap(({ project, goal, ...board }) =>
+      [{ notes: goal.notes, todo_id: undefined }, ...allTodos(board)].flatMap(
+        ({ notes, todo_id }) => {
+          const place = { goal_id: goal.goal_id, todo_id };
+          return notes
+            .filter(({ note_id }) => note_id === (target.note_id ?? note_id))
+            .map((note) => ({
+              value: { project, note, place },
+              label: note.text,
+              description: note.by,
+            }));
+        },
+      ),
     );
     if (!choices[0]) throw nothingToPick("There are no notes.", "Add one with LoopX: Send Note.");
     const { project, note, place } = await pickIfSeveral("Edit Note", choices);

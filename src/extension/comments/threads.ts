@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { count } from "../../kernel/text";
+import { allTodos } from "../../kernel/views/board";
 import type { CommandTable } from "../dispatch";
 import type { Projects } from "../projects";
 import { Drafts } from "./drafts";
@@ -107,7 +108,7 @@ export class CommentThreads implements vscode.Disposable {
     const board = this.projects.goals.find(
       ({ project, goal }) => project.root === place.root && goal.goal_id === place.goalId,
     );
-    const todos = (board?.todos ?? []).filter(
+    const todos = (board ? allTodos(board) : []).filter(
       ({ todo_id }) => todo_id === (place.todoId ?? todo_id),
     );
     return todos

@@ -24,5 +24,5 @@ export function setTick(state: State, goalId: string, tick: Tick): void {
 }
 
 export function patchTodo(state: State, id: string, changes: Partial<Todo>): void {
-  state.todos.set(id, { ...getTodo(state, id), ...changes });
+  state.todos.set({ ...getTodo(state, id), ...changes });
 }

@@ -13,7 +13,7 @@ export const TODO_FOLDS: Folds<events.TodoEvent> = {
     takeId(state, "T", todoId);
     const { id } = getGoal(state, goalId);
     const todo = { ...fields, id: todoId, goalId: id, addedBy };
-    state.todos.set(todoId, { ...todo, status: "open", stage: OPEN });
+    state.todos.set({ ...todo, status: "open", stage: OPEN });
   },
   todo_edited: (state, { todoId, changes }) => patchTodo(state, todoId, changes),
   todo_status_set: (state, event) => {
@@ -62,13 +62,7 @@ export const TODO_FOLDS: Folds<events.TodoEvent> = {
     patchTodo(state, todoId, { stage: { kind: "checked", proof, gain } }),
   todo_worktree_set: (state, { todoId, worktree, conflicts }) =>
     patchTodo(state, todoId, { worktree: worktree ?? undefined, conflicts }),
-  todo_moved: (state, { todoId, before }) => {
-    const others = [...state.todos].filter(([id]) => id !== todoId);
-    const at = before === null ? others.length : others.findIndex(([id]) => id === before);
-    const ordered = others.toSpliced(at, 0, [todoId, getTodo(state, todoId)]);
-    state.todos.clear();
-    for (const [id, todo] of ordered) state.todos.set(id, todo);
-  },
+  todo_moved: (state, { todoId, before }) => state.todos.move(getTodo(state, todoId).id, before),
 };
 
 export function addChanges(state: State, todoId: string, { count, files }: Changes): void {

@@ -7,7 +7,7 @@ import type { Goal } from "./goal";
 import type { Autopilot, Backoff, Machine, Probe } from "./machine";
 import type { Monitor } from "./monitor";
 import type { Team } from "./team";
-import type { Todo } from "./todo";
+import type { Todos } from "./todos";
 import type { Turn } from "./turn";
 
 export * from "./doubt";
@@ -32,7 +32,7 @@ export interface State {
   /** How many ids of each prefix have been given out. */
   counters: Record<IdPrefix, number>;
   goals: Map<string, Goal>;
-  todos: ByGoal<Todo>;
+  todos: Todos;
   /** Open gates only. */
   gates: ByGoal<Gate>;
   /** Running turns only. */

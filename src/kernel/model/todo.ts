@@ -120,6 +120,15 @@ export interface Submission {
 /** The evidence on which a todo's work was accepted. */
 export type Proof = Pick<Evidence, "id" | "kind" | "text" | "by" | "tree">;
 
+/** What a goal's done todos rest on. */
+export interface ProofTally {
+  readonly verified: number;
+  /** Of the verified, those whose check is known to have failed, or passed, before the work. */
+  readonly failed_before: number;
+  readonly passed_before: number;
+  readonly claimed: number;
+}
+
 export type Deferral =
   | { readonly until: "time"; readonly at: number }
   | { readonly until: "monitor"; readonly monitorId: string }

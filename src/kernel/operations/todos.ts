@@ -215,7 +215,7 @@ export const moveTodo = operation({
     const { priority } = beside ?? todo;
     if (priority !== todo.priority)
       draft.emit({ type: "todo_edited", todoId, changes: { priority } });
-    const others = [...draft.state.todos.keys()].filter((id) => id !== todoId);
+    const others = draft.state.todos.entries().flatMap(({ id }) => (id === todoId ? [] : id));
     const next = after ? others[others.indexOf(after) + 1] : before;
     // In a plan's sequence it takes the other's place too, or else it would be held back as before.
     const order = todo.order ? (beside?.order ?? null) : undefined;

@@ -1,6 +1,6 @@
 import type { Draft } from "../draft";
 import type { Evidence, Gate, Goal, State, Todo } from "../model";
-import { blockedBy, getGoal, getTodo, isClosed, ofGoal } from "../state";
+import { blockedBy, currentTodos, getGoal, getTodo, isClosed, ofGoal } from "../state";
 import { oneLine } from "../text";
 import { finishTodo, openGate } from "./effects";
 import { dependenciesOf, standingOf } from "./standing";
@@ -11,7 +11,7 @@ import { homeOf } from "./working-trees";
 
 export function offerActions(draft: Draft, goal: Goal): void {
   const { state } = draft;
-  for (const { id, action } of ofGoal(state.todos, goal.id)) {
+  for (const { id, action } of currentTodos(state, goal.id)) {
     if (action === undefined) continue;
     withdrawOutdated(draft, goal, getTodo(state, id));
     if (!isNext(draft, goal, getTodo(state, id))) continue;
@@ -46,7 +46,7 @@ function isNext({ state }: Draft, goal: Goal, todo: Todo): boolean {
   const isSettled = goal.plan === "approved" && goal.replanCauses.length === 0;
   if (!isSettled || goal.status === "done") return false;
   if (!todo.repeats) return true;
-  const work = ofGoal(state.todos, goal.id).filter(
+  const work = currentTodos(state, goal.id).filter(
     ({ status, action }) => status === "open" && action === undefined,
   );
   return work.every((other) => waitsFor(state, other, todo));
@@ -66,8 +66,8 @@ function isOwedAgain({ branch }: Goal, { repeats, stage }: Todo): boolean {
 }
 
 /** Whether an action, such as a push, takes the goal's branch to where it is wanted. */
-export function isDelivered({ todos }: State, goal: Goal): boolean {
-  return ofGoal(todos, goal.id).some(
+export function isDelivered(state: State, goal: Goal): boolean {
+  return currentTodos(state, goal.id).some(
     (todo) => todo.repeats && todo.status === "done" && !isOwedAgain(goal, todo),
   );
 }

@@ -8,7 +8,7 @@ import {
   type State,
   type Todo,
 } from "../model";
-import { isClosed, liveMonitors, ofGoal, turnOn } from "../state";
+import { currentTodos, isClosed, liveMonitors, ofGoal, turnOn } from "../state";
 import { isActionDue } from "./actions";
 import { repeatedChecks } from "./final-checks";
 import { awayReason, isHere } from "./placement";
@@ -38,7 +38,7 @@ export function dueProbes(context: Context, goal: Goal): DueProbe[] {
       due.push({ kind: "inspection", subject: `inspection of ${gate.id}`, gateId: gate.id });
   }
   if (goal.status !== "active" || awayReason(context, goal)) return due;
-  for (const todo of ofGoal(state.todos, goal.id)) {
+  for (const todo of currentTodos(state, goal.id)) {
     const about = { subject: todo.id, todoId: todo.id };
     if (isCheckDue(context, goal, todo)) due.push({ kind: "check", ...about });
     if (isMergeDue(context, goal, todo)) due.push({ kind: "merge", ...about });
@@ -133,6 +133,8 @@ export function hasFinalRun(context: Context, goal: Goal): boolean {
 /** Whether the goal had a plan, and none of it is left to do or to rethink. */
 export function hasRunOut(state: State, goal: Goal): boolean {
   if (goal.plan !== "approved" || goal.replanCauses.length > 0) return false;
-  const todos = ofGoal(state.todos, goal.id);
-  return todos.length > 0 ? todos.every(isClosed) : liveMonitors(state, goal.id).length === 0;
+  const hasTodos = state.todos.entriesOf(goal.id).length > 0;
+  return hasTodos
+    ? currentTodos(state, goal.id).every(isClosed)
+    : liveMonitors(state, goal.id).length === 0;
 }

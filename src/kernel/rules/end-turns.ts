@@ -1,11 +1,11 @@
 import type { Draft } from "../draft";
 import type { Goal, Todo, Turn } from "../model";
-import { getTodo, isClosed, isPastCheck, ofGoal, todoIdOf, turnOn } from "../state";
+import { currentTodos, getTodo, isClosed, isPastCheck, ofGoal, todoIdOf, turnOn } from "../state";
 import { closeIfUnchecked, settleTurn } from "./settle";
 import { dependenciesOf, gateOn, gateOnGoal } from "./standing";
 
 export function closeUncheckedTodos(draft: Draft, goal: Goal): void {
-  for (const todo of ofGoal(draft.state.todos, goal.id)) {
+  for (const todo of currentTodos(draft.state, goal.id)) {
     if (todo.stage.kind === "reported" && !turnOn(draft.state, todo.id)?.runner)
       closeIfUnchecked(draft, todo, null);
   }

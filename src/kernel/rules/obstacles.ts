@@ -1,7 +1,7 @@
 import { mayOverlap } from "../globs";
 import type { Context, Goal, Todo } from "../model";
 import type { RunReason } from "../reasons/should-run";
-import { isHandedIn, isOnlyWatched, ofGoal, turnOn } from "../state";
+import { currentTodos, isHandedIn, isOnlyWatched, ofGoal, turnOn } from "../state";
 import { backoffOf } from "./placement";
 import { throttleOf } from "./quota";
 import { holdsOn } from "./reserve";
@@ -31,7 +31,7 @@ export function obstaclesIn(
   const launched = ofGoal(state.turns, goal.id).filter(({ runner }) => runner !== null);
   const replanning = launched.find(({ subject }) => subject.kind === "replan");
   const unmerged = goal.branch
-    ? ofGoal(state.todos, goal.id).filter((todo) => isHandedIn(todo) || turnOn(state, todo.id))
+    ? currentTodos(state, goal.id).filter((todo) => isHandedIn(todo) || turnOn(state, todo.id))
     : [];
   const owedMerge = unmerged.find(({ stage }) => stage.kind === "checked");
   // The next merge would commit its work too, if that lies in the goal's own worktree.

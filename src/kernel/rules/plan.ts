@@ -2,7 +2,7 @@ import type { Draft } from "../draft";
 import { MAX_TODOS_PER_GOAL } from "../limits";
 import type { State, Todo, TodoFields } from "../model";
 import { Refusal } from "../refusal";
-import { getTodo, ofGoal } from "../state";
+import { getTodo } from "../state";
 import { dependenciesOf } from "./standing";
 
 type NewFields = Pick<TodoFields, "text"> & Partial<TodoFields>;
@@ -23,7 +23,7 @@ export function appendTodo(
 }
 
 function refuseIfFull({ todos }: State, id: string): void {
-  if (todos.size < MAX_TODOS_PER_GOAL || ofGoal(todos, id).length < MAX_TODOS_PER_GOAL) return;
+  if (todos.size < MAX_TODOS_PER_GOAL || todos.entriesOf(id).length < MAX_TODOS_PER_GOAL) return;
   const message = `Goal ${id} has ${MAX_TODOS_PER_GOAL} todos, closed ones included, which is the most.`;
   throw new Refusal("invalid_input", message, "Go on in a new goal: `loopx goal add`.");
 }

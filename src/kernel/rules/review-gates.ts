@@ -1,7 +1,7 @@
 import type { Draft } from "../draft";
 import type { Gate, Goal, Todo } from "../model";
 import { commentLine } from "../reasons/review";
-import { blockedBy, gatesOf, getTodo, ofGoal, reviewedIdOf } from "../state";
+import { blockedBy, currentTodos, gatesOf, getTodo, ofGoal, reviewedIdOf } from "../state";
 import { oneLine } from "../text";
 import { acceptTodo, openGate } from "./effects";
 import { passReview, returnTodo } from "./review";
@@ -12,7 +12,7 @@ const MAX_SHOWN_COMMENTS = 20;
 /** Keeps the review gates, and the reviewing turns, to the todos that still need them. */
 export function tendReviews(draft: Draft, goal: Goal): void {
   const { state } = draft;
-  const inReview = ofGoal(state.todos, goal.id).filter(({ stage }) => stage.kind === "in_review");
+  const inReview = currentTodos(state, goal.id).filter(({ stage }) => stage.kind === "in_review");
   for (const todo of hasReviewer(goal) ? [] : inReview) {
     if (todo.stage.kind === "in_review") acceptTodo(draft, todo, todo.stage.proof);
   }

@@ -1,5 +1,5 @@
 import type { Context, Gate, Goal } from "../model";
-import { isHandedIn, ofGoal } from "../state";
+import { currentTodos, isHandedIn } from "../state";
 import { holderOf } from "./working-trees";
 
 const PUSHES = /\bgit\b[^;&|\n]*\bpush\b|\b(?:gh pr|gh repo|glab mr) create\b/;
@@ -22,6 +22,6 @@ export function isInspectionDue({ state }: Context, goal: Goal, gate: Gate): boo
     return false;
   if (gate.kind === "merge") return true;
   return (
-    holderOf(state, action.workingTree) === null && !ofGoal(state.todos, goal.id).some(isHandedIn)
+    holderOf(state, action.workingTree) === null && !currentTodos(state, goal.id).some(isHandedIn)
   );
 }

@@ -1,5 +1,5 @@
 import type { State, Todo } from "../model";
-import { isClosed, ofGoal } from "../state";
+import { currentTodos, isClosed } from "../state";
 import { dependenciesOf } from "./standing";
 
 /**
@@ -20,7 +20,7 @@ export function aheadInSequence(state: State): AheadOf {
   return (todo) => {
     const { goalId, order } = todo;
     if (!order) return undefined;
-    if (!leaders.has(goalId)) leaders.set(goalId, leaderOf(state, ofGoal(state.todos, goalId)));
+    if (!leaders.has(goalId)) leaders.set(goalId, leaderOf(state, currentTodos(state, goalId)));
     const leader = leaders.get(goalId);
     return isBehind(todo, leader) ? leader : undefined;
   };

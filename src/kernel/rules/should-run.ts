@@ -3,6 +3,7 @@ import type { Context, Gate, Goal, State, Todo, Turn } from "../model";
 import { type Decision, decisionFor, type RunReason } from "../reasons/should-run";
 import type { TodoReason } from "../reasons/todo";
 import {
+  currentTodos,
   failedAcceptance,
   gatesOf,
   getGoal,
@@ -100,7 +101,7 @@ function decideWork(context: Context, goal: Goal, question: Question): Decision 
   const { state, now } = context;
   const todos = question.todoId
     ? [getTodoOf(state, goal, question.todoId)]
-    : ofGoal(state.todos, goal.id);
+    : currentTodos(state, goal.id);
   const standing = (todo: Todo): Standing => standingOf(context, todo, question.agentId ?? null);
   const isDue = dueInSequence(state, todos);
   const isRunnable = (todo: Todo): boolean => isDue(todo) && standing(todo).kind === "runnable";

@@ -1,6 +1,6 @@
 import type { Draft } from "../draft";
 import type { Goal, Runner, State, WorkingTree } from "../model";
-import { getGoal, isClosed, ofGoal } from "../state";
+import { currentTodos, getGoal, isClosed, ofGoal } from "../state";
 import { isDelivered } from "./action-todos";
 import { startProbe } from "./effects";
 import { changeGateOn, holderOf } from "./working-trees";
@@ -17,7 +17,7 @@ export function isSpent(state: State, goal: Goal, workingTree: WorkingTree): boo
   if (approved.some(({ goalId }) => goalId === goal.id)) return false;
   if (goal.archived) return true;
   if (workingTree !== goal.branch?.name) {
-    const todos = ofGoal(state.todos, goal.id);
+    const todos = currentTodos(state, goal.id);
     return todos.every((todo) => isClosed(todo) || !usesWorktree(goal, todo, workingTree));
   }
   if (goal.status !== "done" || ofGoal(state.gates, goal.id).length > 0) return false;

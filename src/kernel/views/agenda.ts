@@ -1,5 +1,5 @@
 import type { Context } from "../model";
-import { ofGoal } from "../state";
+import { unclosedTodos } from "../state";
 import { oneLine } from "../text";
 import type { BoardView } from "./board";
 import type { Chronicle } from "./chronicle";
@@ -24,11 +24,11 @@ export interface Appointment {
 
 const timeOf = (iso: string | null): number | null => (iso === null ? null : Date.parse(iso));
 
-export function needsOf({ goal, todos }: BoardView, chronicle: Chronicle): Need[] {
+export function needsOf({ goal, unclosed }: BoardView, chronicle: Chronicle): Need[] {
   return [
     ...goal.gates.map((gate) => ({ id: gate.gate_id, since: timeOf(gate.opened_at), gate })),
     ...goal.alerts.map((alert) => ({ id: alert.alert_id, since: timeOf(alert.at), alert })),
-    ...todos
+    ...unclosed
       .filter(({ column }) => column === "needs_you")
       .map((todo) => ({
         id: todo.todo_id,
@@ -44,11 +44,11 @@ export interface NeedLine {
 }
 
 /** The same needs, a line each. */
-export function needLines({ goal, todos }: BoardView): NeedLine[] {
+export function needLines({ goal, unclosed }: BoardView): NeedLine[] {
   return [
     ...goal.gates.map(({ gate_id: id, question }) => ({ id, text: oneLine(question) })),
     ...goal.alerts.map(({ alert_id: id, text }) => ({ id, text: oneLine(text) })),
-    ...todos
+    ...unclosed
       .filter(({ column }) => column === "needs_you")
       .map(({ todo_id: id, text, standing }) => ({ id, text: `${oneLine(text)} (${standing})` })),
   ];
@@ -65,7 +65,7 @@ export function appointmentsOf({ state, now }: Context, { goal }: BoardView): Ap
         text: `An agent looks at ${oneLine(name)}`,
         id,
       })),
-    ...ofGoal(state.todos, goal.goal_id).flatMap(({ id, text, deferral }) =>
+    ...unclosedTodos(state, goal.goal_id).flatMap(({ id, text, deferral }) =>
       deferral?.until === "time" && deferral.at > now
         ? [{ at: deferral.at, text: oneLine(text), id }]
         : [],

@@ -1,25 +1,17 @@
 import { isoTime, MINUTE_MS } from "../duration";
-import type { Actor, Alert, Context, Goal, Metric, Turn } from "../model";
+import type { Actor, Alert, Context, Goal, Metric, ProofTally, Turn } from "../model";
 import { type SettingValues, settingValues } from "../model/settings";
 import { asHolder, isHere, runsHere } from "../rules/placement";
 import { runningProbes } from "../rules/running-probes";
 import { goalsToAsk } from "../rules/should-run";
-import {
-  getGoal,
-  isClosed,
-  listedGoals,
-  liveMonitors,
-  OWNER,
-  ofGoal,
-  unclosedTodos,
-} from "../state";
+import { getGoal, listedGoals, liveMonitors, OWNER, ofGoal, unclosedTodos } from "../state";
 import { count } from "../text";
 import { askShouldRun, type DecisionView } from "./decision";
 import { type DoubtView, doubtView } from "./doubt";
 import { type GateView, gateView } from "./gate";
 import { type MonitorView, monitorView } from "./monitor";
 import { type HeldBackView, heldBackViews } from "./outgoing";
-import { type ProofTally, proofTally } from "./proof";
+import { goalTally } from "./proof";
 import { type QuotaView, quotaView } from "./quota";
 import { type PlacementView, placementView, type TeamView, teamView } from "./team";
 import type { NoteView } from "./todo";
@@ -77,7 +69,7 @@ export interface GoalView extends SettingValues {
 export function goalView(context: Context, goal: Goal, actor: Actor = OWNER): GoalView {
   const { state, machine } = context;
   const { branch } = goal;
-  const todos = ofGoal(state.todos, goal.id);
+  const proof = goalTally(state, goal.id);
   return {
     goal_id: goal.id,
     objective: goal.objective,
@@ -96,9 +88,9 @@ export function goalView(context: Context, goal: Goal, actor: Actor = OWNER): Go
     ...(goal.placement && { placement: placementView(context, goal) }),
     held_back: heldBackViews(context, goal),
     metric: goal.metric ?? null,
-    open_todos: todos.filter((todo) => !isClosed(todo)).length,
-    done_todos: todos.filter(({ status }) => status === "done").length,
-    proof: proofTally(todos),
+    open_todos: unclosedTodos(state, goal.id).length,
+    done_todos: proof.verified + proof.claimed,
+    proof,
     doubts: goal.doubts.map((doubt) => doubtView(goal.id, doubt)),
     next: askShouldRun(context, actor, { goalId: goal.id }),
     quota: quotaView(context, goal),

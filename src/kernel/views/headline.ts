@@ -109,13 +109,13 @@ function ready({ goal: { next } }: BoardView, autopilot: AutopilotStatus): Headl
   return { status: "ready", sentence, remedy: "runTurn" };
 }
 
-function asking({ goal: { next, gates }, todos }: BoardView): Headline {
+function asking({ goal: { next, gates }, unclosed }: BoardView): Headline {
   if (next.reason_code === "branch_switched")
     return { status: "needs_you", sentence: next.reason, remedy: "resume" };
   const gate = gates.find(({ gate_id }) => gate_id === next.gate_id);
   const todo =
-    todos.find(({ column }) => column === "needs_you") ??
-    todos.find(({ why_code }) => why_code === "set_aside");
+    unclosed.find(({ column }) => column === "needs_you") ??
+    unclosed.find(({ why_code }) => why_code === "set_aside");
   const sentence = gate
     ? `It waits for your answer: ${oneLine(gate.question, 160)}`
     : todo

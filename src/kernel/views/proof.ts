@@ -1,15 +1,21 @@
-import type { Todo } from "../model";
+import type { ProofTally, State, Todo } from "../model";
+import { isOffShelf, type ShelvedTodo } from "../model/todos";
 import { checkBeforeOf } from "../rules/check-before";
 import { proofOf } from "../state";
 import type { TodoView } from "./todo";
 
-/** What a goal's done todos rest on. */
-export interface ProofTally {
-  readonly verified: number;
-  /** Of the verified, those whose check is known to have failed, or passed, before the work. */
-  readonly failed_before: number;
-  readonly passed_before: number;
-  readonly claimed: number;
+/** Counts a goal's done todos without opening its shelf. */
+export function goalTally({ todos }: State, goalId: string): ProofTally {
+  const entries = todos.entriesOf(goalId);
+  const tally = proofTally(entries.filter(isOffShelf));
+  const shelved = entries.find((entry): entry is ShelvedTodo => !isOffShelf(entry))?.shelf.tally;
+  if (!shelved) return tally;
+  return {
+    verified: tally.verified + shelved.verified,
+    failed_before: tally.failed_before + shelved.failed_before,
+    passed_before: tally.passed_before + shelved.passed_before,
+    claimed: tally.claimed + shelved.claimed,
+  };
 }
 
 export function proofTally(todos: readonly Todo[]): ProofTally {

@@ -2,14 +2,14 @@ import { describe, expect, test } from "vitest";
 import { answerForRun } from "../../../src/app/next-turn";
 import * as op from "../../../src/kernel/operations";
 import { OWNER } from "../../../src/kernel/state";
-import { boardView } from "../../../src/kernel/views/board";
+import { allTodos, boardView } from "../../../src/kernel/views/board";
 import { headlineOf } from "../../../src/kernel/views/headline";
 import { nearestCeiling, quotaView } from "../../../src/kernel/views/quota";
 import { HOUR, Kernel } from "../../support/kernel";
 
 const T1 = { todo_id: "T1" };
 const order = ({ context, goal }: Kernel) =>
-  boardView(context, goal).todos.map(({ todo_id, priority }) => `${todo_id} ${priority}`);
+  allTodos(boardView(context, goal)).map(({ todo_id, priority }) => `${todo_id} ${priority}`);
 
 describe("an edit that says what it started from", () => {
   test("keeps what both sides added to a list, and drops what either removed", () => {
@@ -88,7 +88,7 @@ test.each([
 });
 
 describe("a card", () => {
-  const card = ({ context, goal }: Kernel) => boardView(context, goal).todos[0];
+  const card = ({ context, goal }: Kernel) => allTodos(boardView(context, goal))[0];
 
   test("whose deferral has run out can be deferred again, and stands with whoever claims it", () => {
     const kernel = Kernel.with(["One"]);
