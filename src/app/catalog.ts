@@ -18,6 +18,7 @@ export const USE_CASES = {
   setMetric: async () => (await import("../kernel/operations/metric")).setMetric,
   addMonitor: async () => (await import("../kernel/operations/monitors")).addMonitor,
   removeMonitor: async () => (await import("../kernel/operations/monitors")).removeMonitor,
+  restoreMonitor: async () => (await import("../kernel/operations/monitors")).restoreMonitor,
   addNote: async () => (await import("../kernel/operations/notes")).addNote,
   removeNote: async () => (await import("../kernel/operations/notes")).removeNote,
   addClaimedEvidence: async () => (await import("../kernel/operations/replan")).addClaimedEvidence,

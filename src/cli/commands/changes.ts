@@ -1,14 +1,9 @@
-import type { DiffSubject } from "../../app/diffs";
-import { resolveGoal, unknownId } from "../../kernel/state";
-import { requireConnected } from "../../store/locate";
+import { unknownId } from "../../kernel/state";
 import type { Call } from "../call";
 import { confirm } from "../confirm";
-import type { Line } from "../print";
 import { revertLines } from "../render";
-import { patchLines } from "../render-changes";
-import { type ArgumentSpec, type CommandSpec, TODO_ARGUMENT } from "../spec";
-import { DOUBT_ARGUMENT } from "./doubts";
-import { GOAL_ARGUMENT, namedGoal } from "./goals";
+import type { ArgumentSpec, CommandSpec } from "../spec";
+import { diffCommand } from "./diff";
 
 const TURN_ARGUMENT: ArgumentSpec = {
   key: "turn_id",
@@ -28,16 +23,6 @@ function namedTurn(call: Call): string {
 
 export const changeCommands: CommandSpec[] = [
   diffCommand("turn", "what a turn changed", "R4", TURN_ARGUMENT, namedTurn),
-  diffCommand("todo", "what a todo's turns changed", "T3", TODO_ARGUMENT),
-  diffCommand("gate", "what a gate asks about", "G2", { key: "gate_id", help: "a gate's id" }),
-  diffCommand("doubt", "the changes to judges that a doubt is about", "D1", DOUBT_ARGUMENT),
-  diffCommand(
-    "goal",
-    "all that a goal has changed",
-    "",
-    GOAL_ARGUMENT,
-    (call) => resolveGoal(call.context().state, call.actor, namedGoal(call)).id,
-  ),
   {
     name: "turn revert",
     summary: "Undo a turn's changes and open its todo again, after a preview",
@@ -66,43 +51,3 @@ export const changeCommands: CommandSpec[] = [
     },
   },
 ];
-
-function diffCommand(
-  kind: DiffSubject["kind"],
-  what: string,
-  example: string,
-  argument: ArgumentSpec,
-  idOf = (call: Call): string => call.id(argument.key) ?? "",
-): CommandSpec {
-  return {
-    name: `${kind} diff`,
-    summary: `Print ${what}`,
-    examples: [
-      `${kind} diff ${example}`.trim(),
-      `${kind} diff ${example} --raw > change.patch`.replace("  ", " "),
-    ],
-    arguments: [argument],
-    options: { "--raw": { help: "git's exact bytes, binary files included, for a pipe" } },
-    async run(call) {
-      const { diffOf } = await import("../../app/diffs");
-      const { patchOf } = await import("../../git/diff");
-      requireConnected(call.store);
-      const id = idOf(call);
-      const { repository, span, files, gaps } = await diffOf(await call.host(), { kind, id });
-      const raw = call.input.raw === true;
-      const patch = await patchOf(repository, span, { binary: raw });
-      const listed = files.map(({ path, oldPath, before, after }) => ({
-        path: repository.fromWorkspace(path),
-        old_path: path === oldPath ? null : repository.fromWorkspace(oldPath),
-        status: !before ? "added" : !after ? "deleted" : path === oldPath ? "modified" : "renamed",
-      }));
-      const lines = (): Line[] => {
-        if (!raw || process.stdout.isTTY)
-          return [...patchLines(patch.toString()), ...gaps.map((gap): Line => ["warning", gap])];
-        process.stdout.write(patch);
-        return [];
-      };
-      return { json: { [`${kind}_id`]: id, files: listed, patch: patch.toString(), gaps }, lines };
-    },
-  };
-}

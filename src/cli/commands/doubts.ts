@@ -5,8 +5,9 @@ import type { Line } from "../print";
 import { doubtLines } from "../render-changes";
 import { listReply } from "../reply";
 import type { ArgumentSpec, CommandSpec } from "../spec";
+import { diffCommand } from "./diff";
 
-export const DOUBT_ARGUMENT: ArgumentSpec = { key: "doubt_id", help: "a doubt's id, such as D1" };
+const DOUBT_ARGUMENT: ArgumentSpec = { key: "doubt_id", help: "a doubt's id, such as D1" };
 
 export const doubtCommands: CommandSpec[] = [
   {
@@ -41,4 +42,5 @@ export const doubtCommands: CommandSpec[] = [
     options: { "--note <text>": { help: "goes into the next packet" } },
     run: performing("sendBackDoubt"),
   },
+  diffCommand("doubt", "the changes to judges that a doubt is about", "D1", DOUBT_ARGUMENT),
 ];

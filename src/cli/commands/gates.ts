@@ -6,6 +6,7 @@ import { performing } from "../call";
 import { gateLines, revertLines } from "../render";
 import { listReply } from "../reply";
 import type { ArgumentSpec, CommandSpec } from "../spec";
+import { diffCommand } from "./diff";
 
 const GATE_ARGUMENT: ArgumentSpec = {
   key: "gate_id",
@@ -84,4 +85,5 @@ export const gateCommands: CommandSpec[] = [
       return { json: receipt, lines: () => revertLines(receipt) };
     },
   },
+  diffCommand("gate", "what a gate asks about", "G2", { key: "gate_id", help: "a gate's id" }),
 ];

@@ -11,6 +11,7 @@ import { patchLines } from "../render-changes";
 import { listReply, replyOf } from "../reply";
 import { settingOptions } from "../setting-options";
 import type { ArgumentSpec, CommandSpec } from "../spec";
+import { diffCommand } from "./diff";
 import { addGoalFromPlan, isPlanOption, PLAN_OPTIONS } from "./interop";
 import { addGoalFromPlaybook, PLAYBOOK_OPTIONS } from "./playbooks";
 
@@ -220,4 +221,11 @@ export const goalCommands: CommandSpec[] = [
     arguments: [GOAL_ARGUMENT],
     run: performing("unarchiveGoal", aboutGoal),
   },
+  diffCommand(
+    "goal",
+    "all that a goal has changed",
+    "",
+    GOAL_ARGUMENT,
+    (call) => resolveGoal(call.context().state, call.actor, namedGoal(call)).id,
+  ),
 ];

@@ -32,7 +32,7 @@ const FAMILIES: readonly Family[] = [
   [["workflow-skills", "hook"], async () => (await import("./own-agent")).ownAgentCommands],
   [["agent"], async () => (await import("./named-agents")).namedAgentCommands],
   [["turn"], async () => (await import("./turns")).turnCommands],
-  [["turn", "todo", "gate", "doubt", "goal"], async () => (await import("./changes")).changeCommands],
+  [["turn"], async () => (await import("./changes")).changeCommands],
   [
     ["register-agent", "refresh-state", "quota"],
     async () => (await import("../python-runner/commands")).pythonRunnerCommands,

@@ -8,6 +8,7 @@ import { performing } from "../call";
 import { todoLines, todoTable } from "../render";
 import { listReply } from "../reply";
 import { type CommandSpec, TODO_ARGUMENT } from "../spec";
+import { diffCommand } from "./diff";
 
 const STATUSES = ["open", "blocked", "deferred", "done", "superseded", "cancelled"] as const;
 const PRIORITY = { help: "P0 (first) to P4 (default: P2)" };
@@ -175,6 +176,7 @@ export const todoCommands: CommandSpec[] = [
     },
     run: performing("handOff"),
   },
+  diffCommand("todo", "what a todo's turns changed", "T3", TODO_ARGUMENT),
 ];
 
 async function viewerOf(
