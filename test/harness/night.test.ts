@@ -157,3 +157,14 @@ test("a killed runner's tokens and minutes count, and a model with no price stay
   expect(turn.minutes).toBeGreaterThan(0);
   expect((await rig.loopx("status")).stdout).toContain("The price of codex's model is unknown");
 });
+
+test.each(harnessNames)("%s is not the owner with an empty environment", async (harness) => {
+  const rig = await useRunRig();
+  await rig.ok("goal", "add", "Ship it");
+  await rig.ok("todo", "add", "Work");
+  const bare = 'env -i PATH="$PATH" HOME="$HOME" LOOPX_RUNTIME="$LOOPX_RUNTIME"';
+  rig.model.script([{ shell: `${bare} loopx quota set --turns 999` }, { say: "Done" }]);
+  await rig.json("run", "--harness", harness);
+  expect(rig.model.requests.at(-1)?.body).toContain("this command comes from turn R1");
+  expect((await rig.ok("quota", "show")).quota.allowed_turns).toBe(60);
+});
