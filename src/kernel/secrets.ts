@@ -1,4 +1,5 @@
-import type { KnownSecret, Machine } from "./model";
+import type { KnownSecret, Machine, Todo } from "./model";
+import { Todos } from "./model/todos";
 import { Refusal } from "./refusal";
 import { isPlaceholder, isSecretName } from "./secret-values";
 
@@ -154,6 +155,7 @@ function mapTexts<T>(whole: T, change: (text: string, key: string) => string): T
     if (typeof value === "string") return change(value, key);
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) return value.map((item) => map(item, key));
+    if (value instanceof Todos) return new Todos(map(value.values(), key) as Todo[]);
     if (value instanceof Map) {
       const copy = new (value.constructor as MapConstructor)();
       for (const [id, item] of value) copy.set(id, map(item, key));
