@@ -1,8 +1,10 @@
+import { NO_ACTIVITY } from "../git/between-steps";
 import type { ExactChange } from "../git/exact-changes";
 import type { Repository } from "../git/repository";
 import { changesHere, hasCopy, isUndone, laterEdits } from "../git/revert";
 import { readRecord } from "../git/turn-records";
 import { type GitUndoing, planGitUndoing } from "../git/unstage";
+import { activityOf } from "../host/activity";
 import type { LocalHost } from "../host/local-host";
 import { spanHere } from "../host/shared-spans";
 import { CHECKOUT, type WorkingTree } from "../kernel/model";
@@ -64,7 +66,7 @@ export async function planRevert(
   ).filter((path) => !known.has(path));
   const committed = workingTree === CHECKOUT ? inGit.committed : [];
   const cautions = [
-    isWhereItRan && workingTree === CHECKOUT && "Any edits of your own during that turn go too.",
+    isWhereItRan && workingTree === CHECKOUT && ownEditsCaution(host, turn, changes),
     spared.size > 0 && `Edited since, and so left alone: ${listSome([...spared].map(nameOf), 20)}.`,
     uncopied.length > 0 && `LoopX has no copy of ${listSome(uncopied)}, so put that back yourself.`,
     inGit.rewind &&
@@ -74,6 +76,20 @@ export async function planRevert(
   ].filter((caution) => typeof caution === "string");
   const pending = changes.filter((change) => !isUndone(repository, change));
   return { workingTree, repository, pending, inGit, cautions };
+}
+
+/** A file that the agent never named was changed by one of its commands, or else by the owner. */
+function ownEditsCaution(
+  { store }: LocalHost,
+  { turn_id }: TurnView,
+  changes: readonly ExactChange[],
+): string {
+  const activity = activityOf(store, turn_id);
+  const unnamed = changes.flatMap(({ path, isIgnored }) =>
+    activity === NO_ACTIVITY || isIgnored || activity.hasNamed(path) ? [] : path,
+  );
+  const hint = unnamed.length > 0 ? ` The agent never named ${listSome(unnamed, 20)}.` : "";
+  return `Any edits of your own during that turn go too.${hint}`;
 }
 
 function refuseLaterEdits(

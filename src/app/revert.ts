@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { removeStoredLinks } from "../git/links";
 import { type Restored, restoreFiles } from "../git/restore";
 import { undoInGit } from "../git/unstage";
 import type { LocalHost } from "../host/local-host";
@@ -88,6 +89,7 @@ export async function revert(
       if (tip) moveBranch(draft, goalId, tip);
       record(draft);
     });
+    for (const { repository, pending } of plans) removeStoredLinks(repository, pending);
     const reopened = store.context().state.todos.get(todo_id ?? "")?.status === "open";
     const message = [
       `Reverted ${turn_id}, ${files}.`,

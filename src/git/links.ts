@@ -15,6 +15,7 @@ import { hashOf } from "../machine/hash";
 import type { ExactChange } from "./exact-changes";
 import { unlessHidden } from "./file-errors";
 import { stampOf } from "./file-state";
+import { folderOfPath } from "./file-table";
 import type { Repository } from "./repository";
 import { namesIn, runningFolderOf } from "./turn-records";
 
@@ -92,15 +93,12 @@ export class Links {
 
   /** Gives a linked file a name that outlasts the turn. */
   keepAs(path: string, location: string): void {
+    mkdirSync(dirname(location), { recursive: true });
     if (!unlessHidden(() => lstatSync(location))) linkTo(join(this.folder, path), location);
   }
 
   remove(): void {
-    try {
-      rmSync(this.folder, { recursive: true, force: true });
-    } catch {
-      // Windows refuses while a program has the file open. The next turn tries again.
-    }
+    removeIfFree(this.folder);
   }
 
   private store(path: string): string {
@@ -113,6 +111,8 @@ export class Links {
   /** False on a file system with no links, and for a file on another disk. */
   private link(files: readonly string[]): boolean {
     try {
+      for (const folder of new Set(files.map(folderOfPath)))
+        mkdirSync(join(this.folder, folder), { recursive: true });
       for (const path of files) linkTo(join(this.checkout.top, path), join(this.folder, path));
       return true;
     } catch {
@@ -129,12 +129,25 @@ export function removeStaleLinks(checkout: Repository): void {
     if (!existsSync(join(runningFolderOf(checkout), name))) new Links(checkout, name).remove();
 }
 
+/** For files that a revert has brought back, which must not keep a second name. */
+export function removeStoredLinks(repository: Repository, changes: readonly ExactChange[]): void {
+  for (const { before } of changes)
+    if (before?.link) removeIfFree(join(largeFolderOf(repository), before.link));
+}
+
+function removeIfFree(location: string): void {
+  try {
+    rmSync(location, { recursive: true, force: true });
+  } catch {
+    // Windows refuses while a program has the file open. A later turn tries again.
+  }
+}
+
 /** A file that has just vanished needs no link. */
-export function linkTo(from: string, to: string): void {
+function linkTo(from: string, to: string): void {
   const stat = lstatSync(from, { throwIfNoEntry: false });
   if (stat?.isSymbolicLink()) copy(from, to);
   if (!stat?.isFile()) return;
-  mkdirSync(dirname(to), { recursive: true });
   linkSync(from, to);
 }
 

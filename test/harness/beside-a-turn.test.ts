@@ -37,7 +37,8 @@ test.each([...harnessNames, ...(nodeForPi() ? ["pi"] : [])])(
       changed_files: ["src/made-by-1", "src/named"],
       checkout_files: ["thesis.md"],
     });
-    await rig.ok("turn", "revert", "--yes");
+    const { cautions } = await rig.ok("turn", "revert", "--yes");
+    expect(cautions[0]).toContain("never named src/made-by-1.");
     expect(["thesis.md", "src/named"].map(rig.read)).toEqual(["Chapter one\n", null]);
   },
 );

@@ -248,7 +248,7 @@ test("an overwritten file in an output folder is kept and told of once, and a re
 test("a file too large to copy outlasts `rm` and replacing, and the owner hears what it does not", async () => {
   const project = await useRepository({
     files: { ...FILES, ".gitignore": "*.sqlite\nout/\n" },
-    todos: [["A"], ["B"], ["C"]],
+    todos: [["A"], ["B"], ["C"], ["D"]],
   });
   const [size, names] = [101 * 2 ** 20, ["big.sqlite", "film.mov", "old.sqlite", "out/weights"]];
   for (const name of names) {
@@ -256,27 +256,36 @@ test("a file too large to copy outlasts `rm` and replacing, and the owner hears 
     truncateSync(project.path(name), size);
   }
   const facts = (name) => {
-    const { ino, size } = statSync(project.path(name));
-    return { ino, size };
+    const { ino, size, nlink } = statSync(project.path(name));
+    return { ino, size, nlink };
   };
   const [big, film, old, weights] = names.map(facts);
-  await project.turn("rm big.sqlite out/weights; mv film.mov clip.mov");
-  expect((await project.gates())[0].details[0]).not.toContain("no copy");
-  await project.ok("gate", "reject");
-  expect(["big.sqlite", "film.mov"].map(facts)).toEqual([big, film]);
+  await project.ok("--agent-id", "codex", "todo", "claim", "T1");
+  await project.ok("--agent-id", "codex", "todo", "complete", "T1", "--evidence", "Done");
+  expect(facts("big.sqlite")).toEqual(big);
 
-  await project.turn("echo 1 >> big.sqlite; truncate -s 102M new; mv new old.sqlite");
-  await project.turn("echo 2 >> big.sqlite");
+  await project.turn(
+    "echo 1 >> big.sqlite; rm out/weights; truncate -s 102M new; mv new old.sqlite",
+  );
+  const written = await project.turn("echo 2 >> big.sqlite");
   const alerts = (await project.goal()).alerts.map(({ text }) => text);
-  expect(alerts).toEqual([
+  expect([written.outcome, ...alerts]).toEqual([
+    "completed",
     expect.stringContaining("Too large for LoopX to copy: big.sqlite, film.mov, old.sqlite."),
-    expect.stringContaining("made by no turn: out/weights."),
     expect.stringContaining("R2 overwrote old.sqlite"),
+    expect.stringContaining("made by no turn: out/weights."),
     expect.stringContaining("R2 wrote into big.sqlite."),
   ]);
-  const kept = (text, name) => facts(`${/a copy is in (.*)$/.exec(text)[1]}/${name}`);
-  expect([kept(alerts[1], "out/weights"), kept(alerts[2], "old.sqlite")]).toEqual([weights, old]);
-  expect(statSync(project.path("old.sqlite")).nlink).toBe(1);
+  const kept = (name) => facts(`${/a copy is in (.*)$/.exec(alerts[1])[1]}/${name}`);
+  expect([kept("out/weights"), kept("old.sqlite").ino]).toEqual([weights, old.ino]);
+
+  await project.turn("rm big.sqlite; mv film.mov clip.mov");
+  expect((await project.gates())[0].details[0]).not.toContain("no copy");
+  await project.ok("gate", "reject");
+  expect([facts("big.sqlite"), facts("film.mov").ino]).toEqual([
+    { ...big, size: size + 4 },
+    film.ino,
+  ]);
 });
 
 test("the files of an ignored folder that is too full to copy outlast their deletion", async () => {
