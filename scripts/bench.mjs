@@ -123,7 +123,10 @@ async function year() {
     "report --goal-id g1",
   ];
   const jobs = reads.map((read) => [read, () => rig.node(cwd, rig.cli, ...read.split(" "))]);
-  const ms = interleave(Object.fromEntries(jobs), SLOW_ROUNDS);
+  const bare = () => rig.node(cwd, "-e", "0");
+  const ask = () => rig.node(cwd, rig.cli, ...ASK);
+  const ms = interleave({ ...Object.fromEntries(jobs), bare, ask }, SLOW_ROUNDS);
+  report("After a year, should-run", ms.ask / ms.bare, "x", 4, `${ms.ask.toFixed(0)} ms`);
   for (const read of reads) {
     const aside = `${ms[read].toFixed(0)} ms`;
     report(`After a year, ${read} against status`, ms[read] / ms.status, "x", 2, aside);
