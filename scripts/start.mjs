@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { startCodeServer, workbenchUrl } from "./lib/code-server.mjs";
+import { installInCodeServer, startCodeServer, workbenchUrl } from "./lib/code-server.mjs";
 import { codeServerCommand, currentVersion, ensureCodeServer } from "./lib/code-server-install.mjs";
 import { downloadVSCode, runEditorCli } from "./lib/desktop-editor.mjs";
 import { createProfile } from "./lib/editor-profile.mjs";
@@ -49,8 +49,9 @@ async function serve(command) {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit());
   // From a remote window's terminal, code-server would hand over to that window.
   const { VSCODE_IPC_HOOK_CLI, ...serverEnv } = env;
-  const options = { command, profileDir, vsix: vsixPath, env: serverEnv, trust: true };
-  const { origin } = await startCodeServer(options);
+  const editor = { command, profileDir, env: serverEnv };
+  await installInCodeServer({ ...editor, vsix: vsixPath });
+  const { origin } = await startCodeServer({ ...editor, trust: true });
   console.log(`\nOpen ${workbenchUrl(origin, projectDir)}`);
   console.log("Click the LoopX icon, then Run Turn. Ctrl+C here ends the editor.");
 }

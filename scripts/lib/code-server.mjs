@@ -10,26 +10,36 @@ const serveFlags = [
 ];
 
 /**
- * Installs a VSIX in a new profile, and serves the workbench on a free loopback port.
- * @param {object} options
- * @param {[string, ...string[]]} options.command
- * @param {string} options.profileDir
- * @param {string} options.vsix
- * @param {NodeJS.ProcessEnv} options.env The whole environment: nothing is inherited.
- * @param {boolean} options.trust False leaves folders in Restricted Mode.
- * @param {Record<string, unknown>} [options.settings]
+ * @typedef {object} Editor
+ * @property {[string, ...string[]]} command
+ * @property {string} profileDir
+ * @property {NodeJS.ProcessEnv} env The whole environment: nothing is inherited.
+ * @property {Record<string, unknown>} [settings]
  */
-export async function startCodeServer({ command, profileDir, vsix, env, trust, settings }) {
-  const [program, ...entry] = command;
+
+/** @param {Editor} editor */
+function invocationOf({ command: [program, ...entry], profileDir, env, settings }) {
   const args = [
     ...entry,
     ...createProfile(profileDir, settings),
     ...["--config", join(profileDir, "config.yaml")],
   ];
-  const options = { cwd: profileDir, env: { ...env, EXTENSIONS_GALLERY: "{}" } };
-  await promisify(execFile)(program, [...args, "--install-extension", vsix], options);
+  return { program, args, options: { cwd: profileDir, env: { ...env, EXTENSIONS_GALLERY: "{}" } } };
+}
 
-  args.push(...serveFlags, "--session-socket", join(profileDir, "session.sock"));
+/** @param {Editor & { vsix: string }} installation */
+export async function installInCodeServer({ vsix, ...editor }) {
+  const { program, args, options } = invocationOf(editor);
+  await promisify(execFile)(program, [...args, "--install-extension", vsix], options);
+}
+
+/**
+ * Serves the workbench on a free loopback port. Without `trust`, folders are in Restricted Mode.
+ * @param {Editor & { trust: boolean }} server
+ */
+export async function startCodeServer({ trust, ...editor }) {
+  const { program, args, options } = invocationOf(editor);
+  args.push(...serveFlags, "--session-socket", join(editor.profileDir, "session.sock"));
   if (trust) args.push("--disable-workspace-trust");
   const server = spawn(program, args, { ...options, detached: true });
   const stop = groupStopper(server);

@@ -11,6 +11,7 @@ import {
   type oldestVersion,
 } from "../../../scripts/lib/code-server-install.mjs";
 import { vsixPath } from "../../../scripts/lib/paths.mjs";
+import { provideExtension } from "./installed-extension";
 import { keepMachineHarnessesOut } from "./isolation";
 
 export interface EditorOptions {
@@ -46,8 +47,9 @@ export async function startSession(options: EditorOptions) {
 
   const profileDir = mkdtempSync(join(tmpdir(), "loopx-editor-"));
   const settings = { ...testSettings, ...options.settings };
-  const command = codeServerCommand(version);
-  const server = await startCodeServer({ command, profileDir, vsix, env, trust, settings });
+  const editor = { command: codeServerCommand(version), profileDir, env, settings };
+  await provideExtension(version, { ...editor, vsix });
+  const server = await startCodeServer({ ...editor, trust });
   const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
   // Playwright closes the browser when the run is interrupted; the server must not outlive it.
   browser.once("disconnected", server.stop);
