@@ -76,7 +76,8 @@ const cached = {
   footer: { js: "})" },
 };
 
-rmSync(inRoot("dist/code-cache"), { recursive: true, force: true });
+// A bundle that has since been renamed would otherwise be packaged too.
+rmSync(inRoot("dist"), { recursive: true, force: true });
 const results = await Promise.all([
   build({
     ...node,
