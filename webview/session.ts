@@ -7,7 +7,7 @@ import type { GoalKey, Outcome, Place, Screen, ToPage } from "../src/extension/p
 import { deliver, editor, keep, kept } from "./editor";
 
 /** A form in the side panel, or the list of keys. */
-export type Sheet = UseCaseName | "keys";
+type Sheet = UseCaseName | "keys";
 
 interface SessionState {
   readonly screen: Screen | null;

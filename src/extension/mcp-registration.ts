@@ -26,7 +26,7 @@ export interface EditorApi {
   ) => object;
 }
 
-export interface ServedFolder {
+interface ServedFolder {
   readonly name: string;
   readonly root: string;
 }

@@ -7,7 +7,7 @@ import { isUncommitted, type Snapshot } from "./snapshot";
 const REMEMBERED_EDITS = 20;
 
 /** From one id of a file to the next. Null where it did not exist. */
-export interface TurnEdit {
+interface TurnEdit {
   readonly from: string | null;
   readonly to: string | null;
   /** Whether the file had uncommitted work of the owner's then. */

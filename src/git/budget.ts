@@ -14,7 +14,7 @@ import { allRecords, namesIn, recordPath, runningFolderOf, type TurnRecord } fro
 /** For the versions of files that only past turns' diffs and reverts need. */
 export const HISTORY_BUDGET_BYTES = 512 * 1024 * 1024;
 /** An old version of a larger file stays only if a turn changed it. */
-export const LARGE_BYTES = 1024 * 1024;
+const LARGE_BYTES = 1024 * 1024;
 const KEPT_MS = 30 * DAY_MS;
 const KEPT_TURNS = 100;
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository } from "./repository";
 
-export async function isLfsSetUp(repository: Repository): Promise<boolean> {
+async function isLfsSetUp(repository: Repository): Promise<boolean> {
   return (await repository.text(["config", "--default=", "filter.lfs.clean"])) !== "";
 }
 

@@ -13,7 +13,7 @@ const BATCH_BYTES = 64 * 1024 * 1024;
 export const objectsFolderOf = ({ privateFolder }: Repository): string =>
   join(privateFolder, "objects");
 
-export const objectPath = (repository: Repository, id: string): string =>
+const objectPath = (repository: Repository, id: string): string =>
   join(objectsFolderOf(repository), id.slice(0, 2), id.slice(2));
 
 export function blobId({ hashName }: Repository, content: Buffer): string {

@@ -9,12 +9,12 @@ import type { Repository } from "./repository";
 // only asked what it makes of each path.
 
 /** An ignored folder with more files is a data set, and only the folder itself is watched. */
-export const MAX_IGNORED_FOLDER_FILES = 10_000;
+const MAX_IGNORED_FOLDER_FILES = 10_000;
 /** The editor's other extensions share this thread. */
 export const FOLDERS_BETWEEN_BREATHS = 100;
 
 /** A submodule, or another repository inside this one. */
-export interface Nested {
+interface Nested {
   /** From the top, ending in a slash. */
   readonly path: string;
   readonly head: string | null;

@@ -33,7 +33,7 @@ function listOf<T extends z.ZodMiniType>(item: T): z.ZodMiniDefault<z.ZodMiniArr
   return z._default(z.array(item), []);
 }
 
-export const KINDS = [
+const KINDS = [
   "text",
   "command",
   "number",
@@ -117,7 +117,7 @@ export const definition = z.strictObject({
   monitors: listOf(monitor),
 });
 
-export type Definition = z.output<typeof definition>;
+type Definition = z.output<typeof definition>;
 export type Question = Definition["questions"][number];
 
 export interface Playbook extends Definition {

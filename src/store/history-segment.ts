@@ -4,7 +4,7 @@ import { readRange, replaceFile, withFile } from "../machine/files";
 import { hashOf } from "../machine/hash";
 
 /** The traces of one part and one goal within a segment. A tuple, because there are thousands. */
-export type Block = readonly [
+type Block = readonly [
   part: Trace["part"],
   goalId: string | null,
   count: number,

@@ -10,7 +10,6 @@ const HOST = "github.localhost";
 export const REPOSITORY_URL = `http://${HOST}/acme/shop`;
 const TOKEN = "dummy";
 
-export type GitHub = Awaited<ReturnType<typeof useGitHub>>;
 type Reply = readonly [status: number, body: unknown, link?: string];
 
 /** `headOf` gives the commit that a branch was pushed to, if it was. */

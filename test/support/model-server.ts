@@ -30,7 +30,7 @@ export interface Model {
   close(): Promise<void>;
 }
 
-export interface ModelRequest {
+interface ModelRequest {
   readonly harness: Api["harness"];
   /** The JSON text as sent. */
   readonly body: string;

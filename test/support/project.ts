@@ -27,7 +27,7 @@ export interface ProjectOptions {
   readonly git?: "none" | "empty";
 }
 
-export interface Result {
+interface Result {
   readonly code: number | null;
   readonly stdout: string;
   readonly stderr: string;

@@ -38,7 +38,7 @@ export function requireSame(
 const textOf = (file: string): string =>
   lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, "latin1") : "";
 
-export function gitFolderOf(world: World): string {
+function gitFolderOf(world: World): string {
   return world.shapes.has("linked") ? `${world.top}-main/.git` : `${world.top}/.git`;
 }
 

@@ -21,7 +21,7 @@ import type { World } from "./world";
 const current = new AsyncLocalStorage<Life>();
 const deadRunners = new Set<string>();
 
-export class Life {
+class Life {
   private busy = 0;
   private die = (): void => {};
   readonly death = new Promise<void>((resolve) => {

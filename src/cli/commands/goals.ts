@@ -15,7 +15,7 @@ import { diffCommand } from "./diff";
 import { addGoalFromPlan, isPlanOption, PLAN_OPTIONS } from "./interop";
 import { addGoalFromPlaybook, PLAYBOOK_OPTIONS } from "./playbooks";
 
-export const GOAL_ARGUMENT: ArgumentSpec = { key: "goal", help: "a goal's id", optional: true };
+const GOAL_ARGUMENT: ArgumentSpec = { key: "goal", help: "a goal's id", optional: true };
 
 /** The input of a command whose argument is a goal. */
 function aboutGoal(call: Call): object {
@@ -23,7 +23,7 @@ function aboutGoal(call: Call): object {
   return { ...input, goal_id: namedGoal(call) };
 }
 
-export function namedGoal(call: Call): string | undefined {
+function namedGoal(call: Call): string | undefined {
   const named = call.text("goal");
   if (named !== undefined && named !== (call.globals.goalId ?? named)) {
     throw usage("Two goals are named, one of them with --goal-id.");

@@ -7,7 +7,7 @@ export type Effort = Exclude<(typeof EFFORTS)[number], "default">;
 export type TurnKind = "plan" | "work" | "review";
 
 /** How hard one kind of turn thinks. */
-export interface Thinking {
+interface Thinking {
   /** Each is "HARNESS=MODEL", since a model's name means nothing to the harness that takes over. */
   readonly models?: readonly string[];
   readonly effort?: (typeof EFFORTS)[number];

@@ -48,7 +48,7 @@ export interface GoalSettings {
   readonly archived?: boolean;
 }
 
-export interface PlanSource {
+interface PlanSource {
   /** From the project's root, or from "~". */
   readonly path: string;
   /** The words of each task that the owner left out, so that a later import does too. */
@@ -150,7 +150,7 @@ export interface Quota {
   readonly usd: number | null;
 }
 
-export interface Limits {
+interface Limits {
   readonly turnMs: number;
   readonly checkMs: number;
   readonly stallTurns: number;

@@ -40,7 +40,7 @@ export interface TodoFields {
 }
 
 /** The task of a plan's file that a todo came from, as it stood at the import. */
-export interface TodoSource {
+interface TodoSource {
   readonly line: number;
   readonly text: string;
   /** What the file calls it, such as "US-001". */
@@ -82,7 +82,7 @@ export interface Todo extends TodoFields {
 }
 
 /** How far a todo's work has got. A failed check or merge takes it back to "open". */
-export type Stage =
+type Stage =
   | { readonly kind: "open" }
   /** Someone says that it is complete, and its check has yet to run. */
   | ({ readonly kind: "reported" } & Report)

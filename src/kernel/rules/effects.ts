@@ -149,7 +149,7 @@ export function pauseForWorktree(draft: Draft, goalId: string, problem: string):
 }
 
 /** The only way in which LoopX pauses a goal by itself, so that the owner always hears of it. */
-export function pauseGoal(draft: Draft, goalId: string, text: string): void {
+function pauseGoal(draft: Draft, goalId: string, text: string): void {
   draft.emit({ type: "goal_status_set", goalId, status: "paused" });
   tellOfStop(draft, { goalId, kind: "paused", text });
 }

@@ -3,7 +3,7 @@ import type { HeldBack, HeldFile, WorkingTree } from "../model";
 import { getGoal } from "../state";
 
 /** How many held-back files a goal lists. Those beyond it are held back and kept all the same. */
-export const MAX_HELD_BACK = 200;
+const MAX_HELD_BACK = 200;
 
 /** Whether a path is `entry`, or lies in it if that is a folder. */
 export function covers(entry: string, path: string): boolean {

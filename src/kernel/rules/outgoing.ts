@@ -10,7 +10,7 @@ import { openMergeGate } from "./merge-gate";
 // A gate that pushes or merges shows all that would leave, and an approval is for exactly that.
 
 /** The choice without which a gate that has a secret cannot be approved. */
-export const DESPITE_SECRETS = "Go ahead all the same";
+const DESPITE_SECRETS = "Go ahead all the same";
 
 const MAX_NAMED_FILES = 50;
 

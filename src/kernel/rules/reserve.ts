@@ -2,7 +2,7 @@ import type { Context, Hold, Reserve, UsageWindow } from "../model";
 
 const MINUTES_IN_A_DAY = 24 * 60;
 
-export const isWeekly = ({ minutes }: UsageWindow): boolean => minutes > MINUTES_IN_A_DAY;
+const isWeekly = ({ minutes }: UsageWindow): boolean => minutes > MINUTES_IN_A_DAY;
 
 export function keptOf(window: UsageWindow, reserve: Reserve): number {
   return isWeekly(window) ? reserve.weekPercent : reserve.sessionPercent;

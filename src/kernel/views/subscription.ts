@@ -59,7 +59,7 @@ export function subscriptionLines(view: SubscriptionView, now: number): [string,
   ];
 }
 
-export function describeWindow({ used_percent, reserve_percent, resets_at }: WindowView): string {
+function describeWindow({ used_percent, reserve_percent, resets_at }: WindowView): string {
   if (used_percent === null) return `reset at ${localTime(resets_at)}`;
   const kept = reserve_percent > 0 ? `, ${reserve_percent}% kept for you` : "";
   return `${Math.floor(used_percent)}% used${kept}, resets ${localTime(resets_at)}`;

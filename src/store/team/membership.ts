@@ -13,7 +13,7 @@ export interface Membership extends Member {
   readonly remote: string;
 }
 
-export const membershipPath = (root: string): string => inStateOf(root, "team.json");
+const membershipPath = (root: string): string => inStateOf(root, "team.json");
 
 /** What the processes of one machine leave for each other. It holds no address and no credential. */
 export const teamFolder = (root: string): string => join(root, ".loopx", "team");
