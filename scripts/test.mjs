@@ -8,7 +8,7 @@ import { ensureGitLfs } from "./lib/git-lfs-install.mjs";
 import { hasScript, nodeForPi } from "./lib/harness-needs.mjs";
 import { ensureNtfy } from "./lib/ntfy-install.mjs";
 import { ensurePostgres } from "./lib/postgres-install.mjs";
-import { fail, runNode } from "./lib/run.mjs";
+import { runNode } from "./lib/run.mjs";
 import { ensureSandbox } from "./lib/sandbox-install.mjs";
 import { findGaps, runSuites } from "./lib/suites.mjs";
 import { ensureTestRunners } from "./lib/test-runners.mjs";
@@ -16,7 +16,6 @@ import { runWindowsSuite } from "./lib/windows-suite.mjs";
 
 const fast = process.argv.includes("--fast");
 const filters = process.argv.slice(2).filter((arg) => arg !== "--fast");
-const suites = fast ? ["unit", "cli"] : ["unit", "cli", "proof", "harness", "editor"];
 
 ensureBuildTools();
 ensureTestTools();
@@ -50,8 +49,9 @@ const lacks = [
   !fast && !nodeForPi() && "The tests with Pi were not run: it needs Node 22, or micromamba.",
   !fast && !hasScript() && "The tests in a terminal were not run: they need util-linux's `script`.",
 ].filter(Boolean);
-if (!fast && !ensureTestRunners())
-  fail("The proof suite needs make and a C compiler, and pytest and cargo or else micromamba.");
+const canProve = fast || ensureTestRunners();
+const slowSuites = [...(canProve ? ["proof"] : []), "harness", "editor"];
+const suites = ["unit", "cli", ...(fast ? [] : slowSuites)];
 const outcome = runSuites({
   suites,
   filters: [...filters, ...leftOut],
@@ -66,6 +66,8 @@ const windows =
 const notRun = [
   windows.obstacle && `The Windows tests were not run: ${windows.obstacle}.`,
   browserObstacle && `The browser suites were not run: ${browserObstacle}.`,
+  !canProve &&
+    "The proof suite was not run: it needs make and a C compiler, and pytest and cargo or else micromamba.",
   !isLinted && "The workflows were not linted: installing actionlint needs micromamba.",
   ...missing.map(
     ([name]) => `The tests with ${name} were not run: installing it needs micromamba.`,
