@@ -91,7 +91,12 @@ async function refuseIfUnfit({ store }: Session, goal: Goal, checkout: Repositor
     const message = `Goal ${goal.id} is on ${goal.branch.name}, where each todo is committed already.`;
     throw new Refusal("has_branch", message, "`loopx goal merge` brings that into your branch.");
   }
-  const holder = holderOf(state, CHECKOUT) ?? changeGateOn(state, CHECKOUT)?.id;
+  const gate = changeGateOn(state, CHECKOUT);
+  if (gate) {
+    const message = `${gate.id} asks whether to keep some changes in your checkout.`;
+    throw new Refusal("tree_busy", message, "Approve or reject it first.");
+  }
+  const holder = holderOf(state, CHECKOUT);
   if (holder || (await checkout.find("MERGE_HEAD"))) {
     const message = `${holder ?? "A merge"} is still under way in your checkout.`;
     throw new Refusal("tree_busy", message, "Let that finish first.");
