@@ -88,7 +88,11 @@ test("an ignored folder of very many files is watched as a whole", async () => {
   write(".git/info/exclude", "data/\n");
   for (let n = 0; n <= 10_000; n += 1) write(`data/${n}`, "");
   expect((await turn(() => write("data/more", ""))).named).toEqual([]);
-  expect((await turn(() => rmSync(path("data"), { recursive: true }))).lost).toEqual(["data/"]);
+  // Its links tell which files went with it.
+  const { lost } = await turn(() => rmSync(path("data"), { recursive: true }));
+  expect(lost.toSorted()).toEqual(
+    [...Array.from({ length: 10_001 }, (_, n) => `data/${n}`), "data/more"].sort(),
+  );
 });
 
 test("in a large repository, folders that git calls clean still give up every change", async () => {
