@@ -120,6 +120,7 @@ function holdsKnown(text: string, known: readonly KnownSecret[]): boolean {
 const PROSE_KEY =
   /^(?:text|note|next|objective|constraints|question|options|choice|answer|reason|details?|output|patch|reading|lastTrigger|problem|prompt|call|label|hint|summary|message|\w+Message)$/;
 const COMMAND_KEY = /^(?:check|action|commands?|\w+Command)$/;
+const ID_KEY = /^id$|_id$|Id$/;
 
 /**
  * A copy of an event with its texts masked. A masked command would be another command, so a new one
@@ -140,10 +141,11 @@ export function maskEvent<T extends { readonly type: string }>(
 
 /**
  * A copy of something that was read from the journal, fit to leave the machine. The journal still
- * holds a value that was stored before it became a secret.
+ * holds a value that was stored before it became a secret. A masked id would name nothing.
  */
 export function withoutSecrets<T>(value: T, machine: Pick<Machine, "secrets">): T {
   return mapTexts(value, (text, key) => {
+    if (ID_KEY.test(key)) return text;
     const known = machine.secrets().filter(({ isCertain }) => isCertain || PROSE_KEY.test(key));
     return maskKnown(text, known);
   });

@@ -1,13 +1,21 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { secretsAmong } from "../../src/kernel/secret-values";
-import { hasSecret, lineMasker, maskSecrets } from "../../src/kernel/secrets";
+import { hasSecret, lineMasker, maskSecrets, withoutSecrets } from "../../src/kernel/secrets";
 import { variablesIn } from "../../src/machine/secrets";
 import { pathShortener } from "../../src/report/report";
 import { GITHUB_TOKEN, PRIVATE_KEY, SECRETS, TELLTALE } from "../support/secrets";
 
 test("each known form of secret is masked, and what is around it stays", () => {
   expect(SECRETS.map(([text]) => maskSecrets(text))).toEqual(SECRETS.map(([, masked]) => masked));
+});
+
+test("a goal that has the name of a password keeps its id in a reply", () => {
+  const machine = { secrets: () => secretsAmong([["DB_PASSWORD", "shop2024"]], []) };
+  const reply = { goals: [{ goal_id: "shop2024", objective: "Open shop2024" }] };
+  expect(withoutSecrets(reply, machine).goals).toEqual([
+    { goal_id: "shop2024", objective: "Open [masked]" },
+  ]);
 });
 
 test("code and prose that only look the part are left alone", () => {
