@@ -1,7 +1,7 @@
 import type { GoalScreen } from "../../src/extension/protocol";
 import { DIRECT_HARNESS_NAMES, HARNESSES } from "../../src/kernel/harnesses";
 import { SETTINGS, type Setting, type SettingKey } from "../../src/kernel/model/settings";
-import { nearestCeiling } from "../../src/kernel/views/quota";
+import { nearestCeiling, usedOf } from "../../src/kernel/views/quota";
 import type { Field, FormSpec, Texts } from "./fields";
 
 const OBJECTIVE: Field = {
@@ -116,8 +116,11 @@ export function quotaForm({ quota }: GoalScreen): FormSpec {
       ceiling("turns", "Turns", quota.spent_turns),
       ceiling("slots", "Turns with progress (slots)", quota.spent_slots),
       { ...ceiling("minutes", "Minutes", quota.spent_minutes, true), unit: "minutes" },
-      { ...ceiling("tokens", "Tokens", quota.spent_tokens, true), unit: "tokens" },
-      { ...ceiling("usd", "Dollars (API-equivalent)", quota.spent_usd, true), unit: "dollars" },
+      { ...ceiling("tokens", "Tokens", usedOf(quota, "tokens"), true), unit: "tokens" },
+      {
+        ...ceiling("usd", "Dollars (API-equivalent)", usedOf(quota, "usd"), true),
+        unit: "dollars",
+      },
       {
         key: "window_hours",
         label: "Rolling window, in hours",

@@ -30,7 +30,7 @@ export const TURN_FOLDS: Folds<events.TurnEvent> = {
   turn_marked: (state, { turnId, mark }) =>
     patchTurn(state, turnId, { marks: [...getTurn(state, turnId).marks, mark] }),
   turn_settled: (state, { turnId, result, spent }, at) => {
-    const { activeMs, tokens, usd, estimated, changes } = result;
+    const { activeMs, silentMs, tokens, usd, estimated, changes } = result;
     const { goalId, startedAt, subject } = getTurn(state, turnId);
     if (subject.kind === "todo" && changes) addChanges(state, subject.todoId, changes);
     if (subject.kind === "todo" && changes?.count)
@@ -45,6 +45,7 @@ export const TURN_FOLDS: Folds<events.TurnEvent> = {
           startedAt,
           slot: spent === "slot",
           activeMs,
+          ...(silentMs && { silentMs }),
           tokens,
           usd,
           ...(estimated && { estimated }),

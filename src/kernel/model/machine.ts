@@ -68,6 +68,8 @@ export interface Probe {
 /** Null is unknown, not zero. */
 export interface Cost {
   readonly activeMs: number;
+  /** The part of that time in which a claim only waited to lapse, with no sign of its agent. */
+  readonly silentMs?: number;
   readonly tokens: number | null;
   readonly usd: number | null;
   /** Set if `usd` comes from a price table and not from the harness. */

@@ -1,5 +1,5 @@
 import { HOUR_MS, MINUTE_MS } from "../duration";
-import type { Context, Goal, Spend } from "../model";
+import type { Context, Cost, Goal, Spend } from "../model";
 import { ofGoal } from "../state";
 
 /**
@@ -11,8 +11,9 @@ export const UNPRICED_USD_PER_MILLION = 30;
 /** What each full minute of a turn counts for while its agent has reported no tokens. */
 export const UNREPORTED_TOKENS_PER_MINUTE = 10_000;
 
-function tokensOf({ tokens, activeMs }: Spend): number {
-  return tokens ?? Math.floor(activeMs / MINUTE_MS) * UNREPORTED_TOKENS_PER_MINUTE;
+export function tokensOf({ tokens, activeMs, silentMs = 0 }: Cost): number {
+  const minutes = Math.floor(Math.max(0, activeMs - silentMs) / MINUTE_MS);
+  return tokens ?? minutes * UNREPORTED_TOKENS_PER_MINUTE;
 }
 
 const COST = {

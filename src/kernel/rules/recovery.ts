@@ -31,7 +31,9 @@ export function recover(draft: Draft, leftBehind?: ReadonlyMap<string, SeenChang
     const cause = turn.runner ? "Its runner died" : "Its lease ran out";
     const detail = `${cause} before the turn was settled, so its work may be half done.`;
     // A runner that saved no cost died before its agent started.
-    const cost = turn.runner && (draft.machine.costSoFar(turn) ?? { activeMs: 0 });
+    const cost = turn.runner
+      ? (draft.machine.costSoFar(turn) ?? { activeMs: 0 })
+      : { silentMs: getGoal(draft.state, turn.goalId).limits.turnMs };
     const seen = leftBehind?.get(turn.id);
     if (seen !== undefined) reviewChanges(draft, turn, seen);
     settleTurn(draft, turn.id, { ending: "lost", detail, ...cost, changes: changesOf(seen) });

@@ -1,5 +1,4 @@
 import type { Draft } from "../draft";
-import { MINUTE_MS } from "../duration";
 import { RESERVATION_MS } from "../limits";
 import { type Outcome, PROGRESS, type Todo, type Turn, type TurnResult } from "../model";
 import { getGoal, getMonitor, getTodo, getTurn, isClosed, isPastCheck, todoIdOf } from "../state";
@@ -8,7 +7,7 @@ import { updateBackoff } from "./backoff";
 import { addEvidence, outdateAcceptance, raiseAlert, recordReplan } from "./effects";
 import { isExperiment } from "./metric";
 import { nextOccurrence } from "./poll-schedule";
-import { UNPRICED_USD_PER_MILLION, UNREPORTED_TOKENS_PER_MINUTE } from "./quota";
+import { tokensOf, UNPRICED_USD_PER_MILLION, UNREPORTED_TOKENS_PER_MINUTE } from "./quota";
 import { protectReproduction } from "./reproduction";
 import { noteSilence, submitTodo } from "./review";
 import { isOnHold, workingTreeOf } from "./working-trees";
@@ -74,6 +73,7 @@ export function settleTurn(draft: Draft, turnId: string, given: TurnReport): Tur
     outcome: outcomeOf(turn, todo, report),
     detail: report.detail ?? "",
     activeMs: report.activeMs ?? Math.max(0, Math.min(draft.now, turn.expiresAt) - turn.startedAt),
+    ...(report.silentMs && { silentMs: report.silentMs }),
     tokens: report.tokens ?? null,
     usd: report.usd ?? null,
     ...(report.estimated && { estimated: true }),
@@ -95,8 +95,7 @@ export function settleTurn(draft: Draft, turnId: string, given: TurnReport): Tur
   if (isCounted(turn, report) && turn.subject.kind === "review") noteSilence(draft, turn);
   else if (isCounted(turn, report)) countStreaks(draft, turn, result);
   updateBackoff(draft, turn, report);
-  if (result.tokens || report.ending === "exited" || result.activeMs >= MINUTE_MS)
-    alertToAssumedCost(draft, turn, result);
+  if (tokensOf(result) > 0 || report.ending === "exited") alertToAssumedCost(draft, turn, result);
   for (const { call, remedy } of result.denied.slice(0, 3))
     raiseAlert(draft, goalId, "denied", `${agentId} was denied ${oneLine(call)}. ${remedy}`);
   return result;

@@ -15,11 +15,14 @@ export interface QuotaView {
   /** Null when turns ran and none of them reported a figure. */
   readonly spent_tokens: number | null;
   readonly turns_with_unknown_tokens: number;
+  /** What a ceiling counts, which includes an assumed rate for the figures that are unknown. */
+  readonly counted_tokens: number;
   readonly allowed_usd: number | null;
   readonly spent_usd: number | null;
   /** Whether any of `spent_usd` comes from a price table and not from the harness. */
   readonly usd_estimated: boolean;
   readonly turns_with_unknown_usd: number;
+  readonly counted_usd: number;
   readonly throttled_until: string | null;
 }
 
@@ -47,10 +50,12 @@ export function quotaView(context: Context, goal: Goal): QuotaView {
     allowed_tokens: quota.tokens,
     spent_tokens: known("tokens"),
     turns_with_unknown_tokens: unknown("tokens"),
+    counted_tokens: spent(spending, "tokens"),
     allowed_usd: quota.usd,
     spent_usd: known("usd"),
     usd_estimated: spending.some(({ estimated }) => estimated),
     turns_with_unknown_usd: unknown("usd"),
+    counted_usd: Number(spent(spending, "usd").toFixed(6)),
     throttled_until: isoTime(throttleOf(context, goal)?.endsAt),
   };
 }
@@ -63,18 +68,26 @@ export interface NearestCeiling {
   readonly text: string;
 }
 
+/** What counts against a ceiling. With no ceiling nothing is assumed, so it may be unknown. */
+export function usedOf(quota: QuotaView, ceiling: Ceiling): number | null {
+  const mayAssume = ceiling === "tokens" || ceiling === "usd";
+  const counted = mayAssume && quota[`allowed_${ceiling}`] !== null && quota[`counted_${ceiling}`];
+  return counted || quota[`spent_${ceiling}`];
+}
+
 /** The ceiling that is most used up. Before any is used, the one that allows the fewest turns. */
 export function nearestCeiling(quota: QuotaView): NearestCeiling {
   const fewest: Ceiling[] =
     quota.allowed_slots < quota.allowed_turns ? ["slots", "turns"] : ["turns", "slots"];
   return [...fewest, ...(["minutes", "tokens", "usd"] as const)]
     .flatMap((ceiling) => {
-      const [used, allowed] = [quota[`spent_${ceiling}`], quota[`allowed_${ceiling}`]];
+      const [used, allowed] = [usedOf(quota, ceiling), quota[`allowed_${ceiling}`]];
       if (allowed === null || (used === null && allowed > 0)) return [];
       const amounts = [used ?? 0, allowed].map((amount) =>
         ceiling === "usd" ? dollars(amount) : withCommas(amount),
       );
-      const text = amounts.join("/") + (ceiling === "usd" ? "" : ` ${ceiling}`);
+      const about = used === quota[`spent_${ceiling}`] ? "" : "~";
+      const text = about + amounts.join("/") + (ceiling === "usd" ? "" : ` ${ceiling}`);
       return { ceiling, text, share: allowed === 0 ? Number.MAX_VALUE : (used ?? 0) / allowed };
     })
     .reduce((nearest, other) => (other.share > nearest.share ? other : nearest));
@@ -91,24 +104,24 @@ export function dollars(usd: number): string {
 
 /** Label and value of each ceiling, for people. */
 export function quotaLines(quota: QuotaView): [string, string][] {
-  const line = (
-    used: number | null,
-    allowed: number | null,
-    unknownTurns = 0,
-    format: (amount: number) => string = String,
-  ): string => {
-    const ceiling = allowed === null ? "" : ` of ${format(allowed)}`;
-    const partly = unknownTurns > 0 ? `, and unknown for ${count(unknownTurns, "turn")}` : "";
-    return used === null ? `unknown${ceiling}` : `${format(used)}${ceiling}${partly}`;
+  const line = (ceiling: Ceiling, unknownTurns = 0): string => {
+    const format = ceiling === "usd" ? dollars : String;
+    const [known, allowed] = [quota[`spent_${ceiling}`], quota[`allowed_${ceiling}`]];
+    const used = usedOf(quota, ceiling);
+    const limit = allowed === null ? "" : ` of ${format(allowed)}`;
+    if (used === null) return `unknown${limit}`;
+    const rest = used === known ? "and unknown" : "with an assumed rate";
+    const partly = unknownTurns > 0 ? `, ${rest} for ${count(unknownTurns, "turn")}` : "";
+    return `${format(used)}${limit}${partly}`;
   };
   return [
-    ["Slots", line(quota.spent_slots, quota.allowed_slots)],
-    ["Turns", line(quota.spent_turns, quota.allowed_turns)],
-    ["Minutes", line(quota.spent_minutes, quota.allowed_minutes)],
-    ["Tokens", line(quota.spent_tokens, quota.allowed_tokens, quota.turns_with_unknown_tokens)],
+    ["Slots", line("slots")],
+    ["Turns", line("turns")],
+    ["Minutes", line("minutes")],
+    ["Tokens", line("tokens", quota.turns_with_unknown_tokens)],
     [
       `Dollars (API-equivalent${quota.usd_estimated ? ", estimated" : ""})`,
-      line(quota.spent_usd, quota.allowed_usd, quota.turns_with_unknown_usd, dollars),
+      line("usd", quota.turns_with_unknown_usd),
     ],
   ];
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import * as op from "../../../src/kernel/operations";
-import { quotaLines, quotaView } from "../../../src/kernel/views/quota";
+import { nearestCeiling, quotaLines, quotaView } from "../../../src/kernel/views/quota";
 import { CHANGED, HOUR, Kernel, MINUTE, START, times } from "../../support/kernel";
 
 const view = (kernel: Kernel) => quotaView(kernel.context, kernel.goal);
@@ -112,11 +112,11 @@ test("a ceiling of dollars bounds a model with no price, whose dollars stay unkn
 });
 
 test.each([
-  ["tokens", 150_000],
-  ["usd", 4.5],
+  ["tokens", 150_000, "~160,000/150,000 tokens", "160000 of 150000"],
+  ["usd", 4.5, "~$4.80/$4.50", "$4.80 of $4.50"],
 ])(
   "a ceiling of %s counts the minutes of an agent that reports nothing, and says so",
-  (ceiling, limit) => {
+  (ceiling, limit, gauge, line) => {
     const kernel = manyTodos();
     const unreported = { activeMs: 8 * MINUTE, tokens: null, usd: null };
     kernel.owner(op.setQuota, { [ceiling]: limit });
@@ -127,8 +127,27 @@ test.each([
     expect(kernel.goal.alerts).toMatchObject([
       { text: expect.stringContaining("each full minute of such a turn counts as 10,000 tokens") },
     ]);
+    expect(nearestCeiling(view(kernel)).text).toBe(gauge);
+    expect(quotaLines(view(kernel)).flat()).toContain(`${line}, with an assumed rate for 2 turns`);
   },
 );
+
+test.each([
+  [0, 0],
+  [10, 100_000],
+])("a claim that lapses after a last write at %i minutes counts as %i tokens", (last, tokens) => {
+  const kernel = manyTodos();
+  const chat = { kind: "agent", id: "chat", turnId: null, because: "" } as const;
+  kernel.owner(op.setQuota, { usd: 5 });
+  kernel.as(chat, op.claimTodo, { todo_id: "T1" });
+  kernel.pass(last * MINUTE);
+  kernel.as(chat, op.addNote, { text: "Still here" });
+  kernel.pass(5 * HOUR);
+  kernel.owner(op.addTodo, { text: "For tonight" });
+  expect(kernel.outcomes).toEqual(["lost"]);
+  expect(view(kernel)).toMatchObject({ counted_tokens: tokens, throttled_until: null });
+  expect(kernel.goal.alerts).toHaveLength(tokens ? 1 : 0);
+});
 
 test("the view shows a ceiling as used up only when should-run says so", () => {
   const kernel = Kernel.with(["One", "Two"]);
