@@ -13,12 +13,13 @@ import { allTodos } from "../kernel/views/board";
 import type { Chronicle } from "../kernel/views/chronicle";
 import { columnsOf } from "../kernel/views/columns";
 import { detailOf, type Sources } from "../kernel/views/detail";
-import { digestOf, sumOfCosts } from "../kernel/views/digest";
+import { digestOf, milestonesAfter, sumOfCosts } from "../kernel/views/digest";
 import { headlineOf } from "../kernel/views/headline";
 import { staleFiles } from "../kernel/views/staleness";
 import { reserveView } from "../kernel/views/subscription";
 import { trajectoryOf } from "../kernel/views/trajectory";
 import { otherProjects } from "./other-projects";
+import type { Project } from "./project";
 import type { ProjectGoal, Projects } from "./projects";
 import type { GoalKey, GoalSummary, OfGoal, Overview, Place, Screen, Settings } from "./protocol";
 import { liveTurns, logTail } from "./turn-log";
@@ -136,12 +137,15 @@ function overviewOf({ goals, all }: Projects, since: number): Overview {
   const projects = [...new Set(goals.map(({ project }) => project))];
   const gather = <T extends object>(find: (goal: ProjectGoal) => readonly T[]): OfGoal<T>[] =>
     goals.flatMap((goal) => find(goal).map((item) => ({ ...item, goal: keyOf(goal) })));
+  // This is drawn every second, so each project is read once rather than for each of its goals.
+  const contextOf = onceEach((project: Project) => project.shown());
+  const recentOf = onceEach(({ past }: Project) => milestonesAfter(past.chronicle.history, since));
   const digests = gather(({ project, goal }) => [
-    digestOf(project.shown().state, project.past.chronicle.history, goal.goal_id, since),
+    digestOf(contextOf(project).state, recentOf(project), goal.goal_id, since),
   ]);
   const shared = projects.flatMap((project) => sharedAppointments(project.context()));
   const scheduled = [
-    ...gather((goal) => (goal.readOnly ? [] : appointmentsOf(goal.project.context(), goal))),
+    ...gather((goal) => (goal.readOnly ? [] : appointmentsOf(contextOf(goal.project), goal))),
     ...shared.map((each) => ({ ...each, goal: null })),
   ];
   return {
@@ -156,5 +160,14 @@ function overviewOf({ goals, all }: Projects, since: number): Overview {
     away: projects.every(({ past }) => past.isLoaded)
       ? { since, cost: sumOfCosts(digests.map(({ cost }) => cost)), goals: digests }
       : null,
+  };
+}
+
+function onceEach<Key, Value extends object>(make: (key: Key) => Value): (key: Key) => Value {
+  const made = new Map<Key, Value>();
+  return (key) => {
+    const value = made.get(key) ?? make(key);
+    made.set(key, value);
+    return value;
   };
 }

@@ -48,16 +48,23 @@ export function isEventful({ cost, highlights, replans, assumptions }: DigestVie
   return cost.turns + highlights.length + replans + assumptions.length > 0;
 }
 
+type Milestones = Pick<History, "milestones" | "turns">;
+
+/** Whoever makes many digests narrows a long history once, rather than for each goal. */
+export function milestonesAfter({ milestones, turns }: Milestones, since: number): Milestones {
+  return { turns, milestones: milestones.filter(({ to }) => (to ?? 0) > since) };
+}
+
 /** What happened to a goal after a time. */
 export function digestOf(
   state: State,
-  history: History,
+  history: Milestones,
   goalId: string,
   since: number,
   most = HIGHLIGHTS,
 ): DigestView {
-  const recent = history.milestones.filter(
-    (each) => each.goalId === goalId && (each.to ?? 0) > since,
+  const recent = milestonesAfter(history, since).milestones.filter(
+    (each) => each.goalId === goalId,
   );
   const ofKind = (wanted: Happening["kind"]): Happening[] =>
     recent.filter(({ kind }) => kind === wanted);
