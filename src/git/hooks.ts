@@ -44,7 +44,10 @@ export interface HookedMessage {
   readonly objection: string | null;
 }
 
-/** A hook that also refuses the owner's own last message cannot run here, and so objects to none. */
+/** More than one, since the last may be a release's or a bot's, which no hook has seen. */
+const RECENT_MESSAGES = 5;
+
+/** A hook that also refuses all of the owner's recent messages cannot run here, and so objects to none. */
 export async function askMessageHook(
   checkout: Repository,
   message: string,
@@ -60,10 +63,17 @@ export async function askMessageHook(
     };
     const { passed, output } = await runOn(message);
     if (passed) return { message: readFileSync(file, "utf8").trimEnd(), objection: null };
-    const own = ["log", "-1", "--no-merges", "--format=%B", "--invert-grep", "--grep=^LoopX-"];
-    const canRun = (await runOn(await checkout.text(own))).passed;
-    return { message, objection: canRun ? clipStart(output, MAX_OUTPUT_CHARS) : null };
+    for (const own of await ownersMessages(checkout))
+      if ((await runOn(own)).passed)
+        return { message, objection: clipStart(output, MAX_OUTPUT_CHARS) };
+    return { message, objection: null };
   });
+}
+
+async function ownersMessages(checkout: Repository): Promise<string[]> {
+  const owners = ["--no-merges", "--invert-grep", "--grep=^LoopX-"];
+  const log = await checkout.text(["log", `-${RECENT_MESSAGES}`, ...owners, "-z", "--format=%B"]);
+  return log.split("\0").filter(Boolean);
 }
 
 export async function objectionToMessage(

@@ -167,6 +167,7 @@ test("the commit-msg hook refuses a message while its agent can still give anoth
 test("a squash goes through the commit-msg hook, and the owner can give it another message", async () => {
   const project = await useRepository({ goal: [...BRANCH, "--delivery", "squash"] });
   const hook = `grep -qE '^(Files|fix:)' "$1" && echo 'Change-Id: 1' >> "$1" || ! echo Name a type\n`;
+  project.git("commit", "--allow-empty", "-m", "1.2.0");
   project.write(".git/hooks/commit-msg", hook, 0o755);
   await project.turn("touch f");
   await project.ok("goal", "merge");
