@@ -6,7 +6,7 @@ import { reviewCutOffActions } from "./actions";
 import { tripBreaker } from "./breaker";
 import { askToAllowCommands } from "./command-gates";
 import { oweCommitHooks } from "./commit-hooks";
-import { withdrawNeedlessDoubts } from "./doubts";
+import { shareAcceptedDoubts, withdrawNeedlessDoubts } from "./doubts";
 import { closeUncheckedTodos, endFinishedTurns } from "./end-turns";
 import { finishGoal } from "./finish-goal";
 import { oweGoalReview } from "./goal-review";
@@ -54,6 +54,7 @@ const STEPS: Step[] = [
   reviewCutOffActions,
   withdrawNeedlessQuestions,
   withdrawNeedlessDoubts,
+  shareAcceptedDoubts,
   continueExperiments,
   offerActions,
   reviewPlan,

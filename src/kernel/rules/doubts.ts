@@ -64,6 +64,23 @@ export function recordReview(draft: Draft, todo: Todo, review: PassReview): void
   }
 }
 
+/** Goals that share a checkout may each doubt the same change, and one answer stands for all. */
+export function shareAcceptedDoubts(draft: Draft, goal: Goal): void {
+  for (const doubt of openDoubts(goal)) {
+    const others = [...draft.state.goals.values()].filter(({ id }) => id !== goal.id);
+    const isAccepted = others
+      .flatMap(({ doubts }) => doubts)
+      .some((other) => other.status === "accepted" && showsSameChange(doubt, other));
+    if (isAccepted)
+      draft.emit({ type: "doubt_ended", goalId: goal.id, doubtId: doubt.id, as: "accepted" });
+  }
+}
+
+function showsSameChange({ diff, turnIds = [] }: Doubt, other: Doubt): boolean {
+  if (!diff || diff.before !== other.diff?.before || diff.after !== other.diff.after) return false;
+  return turnIds.some((id) => other.turnIds?.includes(id));
+}
+
 /** Each final run replaces the open doubts of the last. One that it finds again keeps its id. */
 export function recordFinalDoubts(draft: Draft, goalId: string, found: readonly Finding[]): void {
   const keyOf = ({ code, command, diff }: Finding): string => JSON.stringify([code, command, diff]);

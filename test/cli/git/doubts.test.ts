@@ -54,16 +54,15 @@ test("a test that another goal has weakened proves nothing, until the owner acce
   const turnOf = (goalId: string, shell: string) =>
     project.ok("run", "--goal-id", goalId, "--command", `${shell}\n${COMPLETE}`);
   await project.ok("goal", "add", "Tidy up", "--goal-id", "tidy");
-  await project.ok("todo", "add", "Tidy the tests", "--goal-id", "tidy");
+  await project.ok("todo", "add", "Tidy the tests", "--goal-id", "tidy", "--check", CHECK);
   await turnOf("tidy", CHEAT);
   await turnOf("ship", "touch a");
-  expect(await project.proofOf("T1")).toEqual(["claimed", "D1 judge_changed"]);
+  expect(await project.proofOf("T1")).toEqual(["claimed", "D2 judge_changed"]);
   await project.ok("doubt", "accept", "D1");
   await turnOf("ship", "touch b");
   expect(await project.proofOf("T2")).toEqual(["verified"]);
-  expect((await project.ok("doubt", "list", "--goal-id", "ship")).doubts).not.toContainEqual(
-    expect.objectContaining({ doubt_id: "D2" }),
-  );
+  // The owner has answered for that change, and is not asked again.
+  expect((await project.ok("doubt", "list")).doubts).toEqual([]);
 });
 
 test("a later pass shares the doubt until the owner accepts it, and the sign-off still lists it", async () => {
