@@ -11,7 +11,7 @@ import type { Goal, MonitorDefinition, Reaction, Trigger } from "../model";
 import { parseNumber } from "../number";
 import { recordReplan } from "../rules/effects";
 import { nextOccurrence } from "../rules/poll-schedule";
-import { getMonitor, inGoal, isOnlyWatched } from "../state";
+import { getMonitor, inGoal, isOnlyWatched, liveMonitors } from "../state";
 import * as field from "./fields";
 import { goalFor, invalid, operation, refuseIfDone, requireOwner, unclosedTodo } from "./operation";
 import { beginPlanning, requireAgentMayChange } from "./planning";
@@ -181,6 +181,10 @@ export const restoreMonitor = operation({
     const { live, reading, lastTrigger: _trigger, broken: _broken, ...definition } = ended;
     if (live || ended.expiresAt <= draft.now)
       throw invalid(`${monitorId} ${live ? "has not been removed" : "has expired"}.`);
+    const twin = liveMonitors(draft.state, ended.goalId).find(
+      ({ name, expiresAt }) => name === ended.name && expiresAt === ended.expiresAt,
+    );
+    if (twin) throw invalid(`${monitorId} has already been restored, as ${twin.id}.`);
     const monitor = { ...definition, id: draft.nextId("M") };
     draft.emit({ type: "monitor_added", monitor });
     // With the last reading, it fires for a change that came while it was away.

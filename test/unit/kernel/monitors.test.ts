@@ -238,6 +238,7 @@ test("a removed monitor is restored as it was, unless it has expired", () => {
   kernel.owner(op.removeMonitor, target);
   kernel.owner(op.restoreMonitor, target);
   expect(kernel.context.state.monitors.get("M2")).toEqual({ ...before, id: "M2" });
+  expect(kernel.refusal(OWNER, op.restoreMonitor, target)).toBe("invalid_input");
   kernel.pass(8 * 24 * HOUR);
   expect(kernel.refusal(OWNER, op.restoreMonitor, target)).toBe("invalid_input");
 });
