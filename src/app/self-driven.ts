@@ -19,9 +19,10 @@ export async function commitSelfDriven<Result>(
     result: reviewingChanges(rule, looks)(draft),
     begun: draft.ownTurns().filter(({ startedSeq }) => startedSeq === draft.state.seq),
   }));
-  for (const turn of turns)
-    if (looks.get(turn.id) && !store.context().state.turns.has(turn.id)) await trees.endTurn(turn);
-  for (const turn of begun) {
+  const isRunning = ({ id }: Turn): boolean => store.context().state.turns.has(id);
+  for (const turn of turns) if (looks.get(turn.id) && !isRunning(turn)) await trees.endTurn(turn);
+  // A completion with no claim may have ended its turn at once, which leaves nothing to watch.
+  for (const turn of begun.filter(isRunning)) {
     await makeRoomFor(host, turn);
     await orPause(host, turn.goalId, trees.beginTurn(turn), new AbortController().signal);
   }

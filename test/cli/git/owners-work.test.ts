@@ -263,6 +263,10 @@ test("a file too large to copy outlasts `rm` and replacing, and the owner hears 
   await project.ok("--agent-id", "codex", "todo", "claim", "T1");
   await project.ok("--agent-id", "codex", "todo", "complete", "T1", "--evidence", "Done");
   expect(facts("big.sqlite")).toEqual(big);
+  // With no claim, the turn ends as it begins, and nothing would ever drop its links.
+  const { todo_id: unclaimed } = await project.ok("todo", "add", "Quick");
+  await project.ok("--agent-id", "codex", "todo", "complete", unclaimed, "--evidence", "Done");
+  expect(facts("big.sqlite")).toEqual(big);
 
   await project.turn(
     "echo 1 >> big.sqlite; rm out/weights; truncate -s 102M new; mv new old.sqlite",
@@ -272,9 +276,9 @@ test("a file too large to copy outlasts `rm` and replacing, and the owner hears 
   expect([written.outcome, ...alerts]).toEqual([
     "completed",
     expect.stringContaining("Too large for LoopX to copy: big.sqlite, film.mov, old.sqlite."),
-    expect.stringContaining("R2 overwrote old.sqlite"),
+    expect.stringContaining("R3 overwrote old.sqlite"),
     expect.stringContaining("made by no turn: out/weights."),
-    expect.stringContaining("R2 wrote into big.sqlite."),
+    expect.stringContaining("R3 wrote into big.sqlite."),
   ]);
   const kept = (name) => facts(`${/a copy is in (.*)$/.exec(alerts[1])[1]}/${name}`);
   expect([kept("out/weights"), kept("old.sqlite").ino]).toEqual([weights, old.ino]);
