@@ -55,15 +55,26 @@ function checkIndex(journal: Journal, snapshot: Cursor, replayed: History, seq: 
   const indexed = journal.index.lookUp(snapshot, journal.followToEnd, {});
   // A commit since the replay would be in one and not the other.
   const isComparable = indexed && journal.read().seq === seq;
-  return !isComparable || isDeepStrictEqual(asData(indexed), asData(replayed))
+  return !isComparable || isSameHistory(indexed, replayed)
     ? fine("snapshot", "It agrees with the journal.")
     : repairable("snapshot", "Its index of the history disagrees with the journal.", "renews it.");
 }
 
+/** Record by record, since copies of a year's whole history would take a gigabyte. */
+function isSameHistory(one: History, other: History): boolean {
+  return (Object.keys(one) as (keyof History)[]).every((part) => {
+    const recordsIn = (history: History): object[] => [...(history[part] as Iterable<object>)];
+    const [ones, others] = [recordsIn(one), recordsIn(other)];
+    const isSame = (record: object, at: number): boolean =>
+      isDeepStrictEqual(asData(record), asData(others[at] ?? {}));
+    return ones.length === others.length && ones.every(isSame);
+  });
+}
+
 /** As it would be stored, where a key that is undefined is absent. */
-function asData(state: State | History): unknown {
+function asData(record: object): unknown {
   return JSON.parse(
-    JSON.stringify(state, (_key, value) => (value instanceof Map ? [...value] : value)),
+    JSON.stringify(record, (_key, value) => (value instanceof Map ? [...value] : value)),
   );
 }
 
