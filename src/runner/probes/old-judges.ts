@@ -39,8 +39,9 @@ export async function reviewPass(
   const todo = getTodo(state, todoId);
   const goal = getGoal(state, todo.goalId);
   if (todo.mustFail) return { own: [], inherited: [] };
-  // A self-driven agent's work starts where the last turn in its folder ended, whatever its goal.
-  const goalId = turnOn(state, todoId)?.runner === null ? undefined : goal.id;
+  // Work that had no claim starts where the last turn in its folder ended, whatever its goal.
+  const turn = turnOn(state, todoId);
+  const goalId = turn?.runner === null && !turn.changes ? undefined : goal.id;
   const turns = [...host.store.history({ parts: ["turns"], goalId }).turns.values()];
   const look = { host, goal, place, signal };
   const work = workOnTodo(state, goal, todo, turns, place.tree);
