@@ -105,9 +105,12 @@ function rebuild() {
   const { touched } = interleave({ touched: ask }, SLOW_ROUNDS);
   const megabytes = `${(statSync(journal).size / 1e6).toFixed(0)} MB`;
   report("should-run, 100,000 commits, after a touch or a copy", touched, "ms", null, megabytes);
-  rmSync(join(cwd, ".loopx", "snapshot.json"));
-  const ms = interleave({ ask }, SLOW_ROUNDS);
-  report("should-run, 100,000 commits, with no snapshot", ms.ask, "ms", 2000);
+  const rebuilt = () => {
+    rmSync(join(cwd, ".loopx", "snapshot.json"));
+    ask();
+  };
+  const ms = interleave({ rebuilt }, SLOW_ROUNDS);
+  report("should-run, 100,000 commits, with no snapshot", ms.rebuilt, "ms", 2000);
 }
 
 async function year() {

@@ -28,6 +28,8 @@ import { readSnapshot, type Snapshot, writeSnapshot } from "./snapshot";
 
 const SNAPSHOT_EVERY_COMMITS = 50;
 const SNAPSHOT_EVERY_BYTES = 256 * 1024;
+/** A reader that had to replay more than this saves the snapshot, since no writer may come for days. */
+const LONG_REPLAY_BYTES = 1024 * 1024;
 const MAX_ATTEMPTS = 200;
 const MAX_BACKOFF_MS = 200;
 
@@ -73,7 +75,11 @@ export class Journal {
 
   /** The result is never changed afterwards, and is the same object until the journal grows. */
   read(): State {
-    return this.catchUp({}).state;
+    const isFirst = this.latest === null;
+    const head = this.catchUp({});
+    if (isFirst && this.snapshot.lineEnd === 0 && head.lineEnd > LONG_REPLAY_BYTES)
+      this.saveSnapshot(head);
+    return head.state;
   }
 
   /** Reads every commit, whatever the snapshot holds. */
@@ -217,6 +223,10 @@ export class Journal {
     if (!snapshotDue) return;
     // The index first, since a reader can go on from an index that is ahead of the snapshot.
     unlessItFails(() => this.index.extend(this.snapshot, this.followToEnd));
+    this.saveSnapshot(head);
+  }
+
+  private saveSnapshot(head: Snapshot): void {
     this.snapshot = head;
     unlessItFails(() => writeSnapshot(this.snapshotPath, head));
   }

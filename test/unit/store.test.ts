@@ -12,6 +12,7 @@ import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { addGoal, addTodo, allowCommand } from "../../src/kernel/operations";
 import { OWNER } from "../../src/kernel/state";
+import { readSnapshot } from "../../src/store/snapshot";
 import { Workspace } from "../../src/store/workspace";
 
 let root: string;
@@ -78,6 +79,16 @@ test("a snapshot gives the state that a full replay does, and spares that replay
   parse.mockRestore();
   expect(parsed).toBeLessThan(20);
   expect(state).toEqual(journal.replay({}));
+});
+
+test("a reader of a long journal with no snapshot leaves one for the next", async () => {
+  await workspace.commit(OWNER, (draft) => {
+    for (let n = 0; n < 300; n += 1) addTodo.ruleFor({ text: "Long ".repeat(700) })(draft);
+  });
+  const { snapshotPath } = workspace.journal;
+  rmSync(snapshotPath);
+  const state = new Workspace(root).journal.read();
+  expect(readSnapshot(snapshotPath)?.state).toEqual(state);
 });
 
 test("a snapshot that cannot be written fails no commit, and leaves no litter", async () => {
