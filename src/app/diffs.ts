@@ -31,7 +31,7 @@ export interface Diff {
 export async function diffOf(host: LocalHost, subject: DiffSubject): Promise<Diff> {
   // A dead runner's turn gets its second checkpoint only when it is recorded as lost.
   if (hasLostTurn(host.store.context())) await catchUp(host);
-  const repository = await host.trees.open(CHECKOUT);
+  const repository = await host.trees.openWatched(CHECKOUT);
   const { span, gaps = [] } = await SPANS[subject.kind](host, repository, subject.id);
   return { repository, span, gaps, files: await changesIn(repository, span, { renames: true }) };
 }

@@ -44,7 +44,7 @@ export class Drift {
   }
 
   private async compare(wanted: Map<string, Comparison>): Promise<void> {
-    const repository = await this.host.trees.open(CHECKOUT);
+    const repository = await this.host.trees.openWatched(CHECKOUT);
     const known: typeof this.known = new Map();
     for (const branch of new Set([...wanted.values()].map((each) => each.branch))) {
       const now = await (branch

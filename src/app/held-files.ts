@@ -17,7 +17,7 @@ export async function changedSinceShown(
   if (!diff) return null;
   requireQuiet(host.store.context(), goalId, change.workingTree);
   await host.trees.prepare(goalId, change.workingTree, new AbortController().signal);
-  const repository = (await host.trees.open(change.workingTree)).withCheckpoints();
+  const repository = (await host.trees.openWatched(change.workingTree)).withCheckpoints();
   const differing = (await changesIn(repository, diff)).filter(
     ({ path, after }) => presentState(repository, path)?.id !== after?.blob,
   );

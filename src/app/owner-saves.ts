@@ -16,7 +16,7 @@ export async function ownerHasSaved(
   file: string,
   overwritten: Buffer | null,
 ): Promise<void> {
-  const checkout = await trees.open(CHECKOUT);
+  const checkout = await trees.openWatched(CHECKOUT);
   const path = pathWithin(checkout.top, realpathSync(file));
   const folders = turnsBesideOwner(store.context().state).map((turn) =>
     watchFolderOf(checkout, turn),

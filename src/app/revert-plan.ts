@@ -33,7 +33,7 @@ export async function planRevert(
   workingTree: WorkingTree,
   required: readonly string[] | undefined,
 ): Promise<RevertPlan> {
-  const repository = await host.trees.open(workingTree);
+  const repository = await host.trees.openWatched(workingTree);
   const nameOf = ({ path }: { path: string }): string => repository.fromWorkspace(path);
   const name = { id: turn.turn_id, startedAt: Date.parse(turn.started_at ?? "") };
   const isWhereItRan = workingTree === turn.working_tree;

@@ -1,18 +1,36 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { HISTORY_BUDGET_BYTES, usageOf } from "../git/budget";
 import { keptFoldersOf } from "../git/kept";
 import { hasCheckpointRefs } from "../git/refs";
 import { Repository } from "../git/repository";
+import { openShadow } from "../git/shadow";
 import { latestInventoryOf, readInventory } from "../git/snapshot-file";
+import { Refusal } from "../kernel/refusal";
 import { listSome } from "../kernel/text";
+import { branchAround } from "../machine/checkout";
 import type { Environment } from "../machine/variables";
-import { type Finding, fine, repairable } from "./finding";
+import { type Finding, fine, repairable, warning } from "./finding";
 
 const mebibytes = (bytes: number): string => `${Number((bytes / 2 ** 20).toFixed(1))} MiB`;
 
-/** Without a repository there is nothing to say: the check of git does that. */
+/** Where git cannot run there is nothing to say: the check of git does that. */
 export async function checkCheckpoints(root: string, env: Environment): Promise<Finding[]> {
-  const repository = await Repository.open(root, env).catch(() => null);
-  if (!repository) return [];
+  const own = await Repository.open(root, env).catch(() => null);
+  if (own && !(await own.ignoresWorkspace())) return describe(own);
+  if (!own && branchAround(root) !== null) return [];
+  if (!existsSync(join(root, ".loopx"))) return [];
+  try {
+    return await describe(await openShadow(root, env));
+  } catch (error) {
+    const { code, message, next } = Refusal.from(error);
+    return code === "git_unavailable"
+      ? []
+      : [warning("checkpoints", `No turn can start. ${message}`, next)];
+  }
+}
+
+async function describe(repository: Repository): Promise<Finding[]> {
   if (await hasCheckpointRefs(repository)) {
     const message = "Checkpoints are under refs/loopx/turns, where `git push --mirror` sends them.";
     return [repairable("checkpoints", message, "moves them out of its reach.")];
@@ -23,6 +41,7 @@ export async function checkCheckpoints(root: string, env: Environment): Promise<
     .filter(([, { copy }]) => copy === "none")
     .map(([path]) => repository.fromWorkspace(path));
   const facts = [
+    repository.isShadow && `They are in ${repository.privateFolder}.`,
     `Past turns take ${mebibytes(historyBytes)} of a budget of ${mebibytes(HISTORY_BUDGET_BYTES)}, and copies of uncommitted and ignored files ${mebibytes(currentBytes)}.`,
     keptBytes > 0 &&
       `Files saved before they were overwritten take ${mebibytes(keptBytes)} in ${keptFoldersOf(repository)}, which you may empty.`,

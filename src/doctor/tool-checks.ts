@@ -4,16 +4,22 @@ import { driverOf } from "../harness/driver";
 import { ask } from "../harness/program";
 import { versionOf } from "../harness/rejection";
 import { count, oneLine } from "../kernel/text";
+import { branchAround } from "../machine/checkout";
 import type { Environment } from "../machine/variables";
 import { isOwnFile, OWN_NAMES } from "../store/ignore-file";
 import { type Finding, fine, repairable, warning } from "./finding";
 
 export async function checkGit(root: string, env: Environment): Promise<Finding[]> {
   const git = (...args: string[]): ReturnType<typeof ask> => ask("git", args, { env, cwd: root });
-  const without = "so LoopX cannot tell what a turn changed.";
+  const without =
+    "so LoopX cannot tell what a turn changed, or whether it weakened a check that passes.";
   const version = await git("--version");
   if (version.exitCode !== 0)
     return [warning("git", `git was not found, ${without}`, "Install git.")];
+  if (branchAround(root) === null) {
+    const message = "This folder is in no repository. Branches, commits and teams need `git init`.";
+    return [fine("git", `${version.stdout.trim()}. ${message}`)];
+  }
   const tracked = await git("ls-files", "-z", "--", ".loopx");
   if (tracked.exitCode !== 0) {
     const message = `git cannot work here, ${without} ${oneLine(tracked.stderr)}`;

@@ -52,7 +52,7 @@ export function serveCheckpoints(projects: Projects): vscode.Disposable {
     const [root, version, other]: [string, Version, string | null] = JSON.parse(uri.query);
     const project = projects.all.find((each) => each.root === root);
     if (!project || !vscode.workspace.isTrusted) throw vscode.FileSystemError.FileNotFound(uri);
-    const repository = await project.host.trees.open(CHECKOUT);
+    const repository = await project.host.trees.openWatched(CHECKOUT);
     return sideOfDiff(version, other, (blob) => contentOf(repository, blob));
   };
   const refuse = (uri: vscode.Uri): never => {

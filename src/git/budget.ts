@@ -4,7 +4,7 @@ import { DAY_MS } from "../kernel/duration";
 import { ifExists, replaceFile } from "../machine/files";
 import { keptFoldersOf } from "./kept";
 import { largeFolderOf } from "./links";
-import { objectsFolderOf, objectsIn } from "./objects";
+import { objectsFolderOf, objectsIn, sweptMarkOf } from "./objects";
 import { pinnedTrees } from "./pins";
 import type { Repository } from "./repository";
 import type { Snapshot } from "./snapshot";
@@ -32,8 +32,6 @@ interface StoredObject {
   readonly size: number;
   readonly writtenAt: number;
 }
-
-const sweptMarkOf = ({ privateFolder }: Repository): string => join(privateFolder, "swept");
 
 /** Once a day, and whenever a fair amount has been copied since the last. */
 export function isSweepDue(repository: Repository, { files }: Snapshot): boolean {

@@ -5,6 +5,7 @@ import { Refusal } from "../kernel/refusal";
 import { isDenied } from "./file-errors";
 import { isWithin, statusOf } from "./listings";
 import { nulSeparated, type Repository } from "./repository";
+import { keepWarm, warmUp } from "./warm-index";
 
 /** Larger untracked files are left out, so that a stray data set is in no diff. */
 export const MAX_UNTRACKED_BYTES = 5 * 1024 * 1024;
@@ -52,11 +53,14 @@ async function stage(repository: Repository, coverage: Coverage): Promise<Checkp
     if (status === "!!" || skipped) leftOut.push(path);
     else if (status[1] !== " " && !isUnreadable(repository, path)) changed.push(path);
   }
+  if (repository.isShadow) await warmUp(repository, changed);
   if (changed.length > 0) {
     const args = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
     await repository.text(args, nulSeparated(changed));
   }
-  return { tree: await repository.text(["write-tree"]), leftOut };
+  const tree = await repository.text(["write-tree"]);
+  if (repository.isShadow) await keepWarm(repository);
+  return { tree, leftOut };
 }
 
 /** One such file, as a container leaves them, would make git refuse all the others. */

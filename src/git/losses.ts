@@ -71,14 +71,19 @@ export async function lossesIn(
       keptShare,
     );
   };
-  const lost = new Set(suspects.filter((change) => isLost(change)));
+  const gone = suspects.filter((change) => isLost(change));
+  // Where nothing can be committed, every line is the owner's, and honest work replaces some.
+  const replacedText = gone.filter(
+    ({ before, after }) => repository.isShadow && text(before?.id) && text(after?.id)?.trim(),
+  );
+  const lost = new Set(gone.filter((change) => !replacedText.includes(change)));
   const others = suspects.filter((change) => change.isIgnored && !lost.has(change));
   const rewritten = (await overwrittenAmong(repository, others)).map(({ path }) => path);
   // These are too large to compare, so a small edit cannot be told from a loss.
   const replaced = others.flatMap(({ path, before }) => (before?.link ? path : []));
   return {
     lost: [...deleted, ...[...lost].map(({ path }) => path), ...rewritten.filter(hasNamed)],
-    discarded,
+    discarded: [...discarded, ...replacedText.map(({ path }) => path)],
     overwritten: [...rewritten.filter((path) => !hasNamed(path)), ...replaced],
     reworded: suspects.filter((each) => !lost.has(each) && isLost(each, 1)).map(({ path }) => path),
   };

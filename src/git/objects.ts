@@ -16,6 +16,9 @@ export const objectsFolderOf = ({ privateFolder }: Repository): string =>
 const objectPath = (repository: Repository, id: string): string =>
   join(objectsFolderOf(repository), id.slice(0, 2), id.slice(2));
 
+/** Written as each sweep of old records and objects begins. */
+export const sweptMarkOf = ({ privateFolder }: Repository): string => join(privateFolder, "swept");
+
 export function blobId({ hashName }: Repository, content: Buffer): string {
   return createHash(hashName).update(`blob ${content.length}\0`).update(content).digest("hex");
 }

@@ -66,9 +66,23 @@ export class Repository implements Layout {
     this.hashName = layout.hashName;
   }
 
-  /** Refuses, with the cause, where git is missing or the folder is in no repository. */
-  static async open(folder: string, environment: Environment): Promise<Repository> {
-    const env = { ...environment, ...UNSET, GIT_LITERAL_PATHSPECS: "1", GIT_TERMINAL_PROMPT: "0" };
+  /**
+   * Refuses, with the cause, where git is missing or the folder is in no repository. With `shadow`,
+   * the folder is taken for the working tree of the repository that lies there.
+   */
+  static async open(
+    folder: string,
+    environment: Environment,
+    shadow?: string,
+  ): Promise<Repository> {
+    const place = shadow ? { GIT_DIR: resolve(shadow), GIT_WORK_TREE: folder } : {};
+    const env = {
+      ...environment,
+      ...UNSET,
+      ...place,
+      GIT_LITERAL_PATHSPECS: "1",
+      GIT_TERMINAL_PROMPT: "0",
+    };
     try {
       const answer = `${await git(folder, env, LAYOUT_QUERY)}`;
       const [top = "", prefix = "", index = "", shared = "", format] = answer.split("\n");
@@ -83,6 +97,28 @@ export class Repository implements Layout {
       const message = `This needs a git repository. ${Refusal.from(error).message}`;
       throw new Refusal("git_unavailable", message, "Install git, and run `git init` here.");
     }
+  }
+
+  /** Makes an empty repository with no working tree. Refuses as `open` does where git is missing. */
+  static async initBare(folder: string, environment: Environment): Promise<void> {
+    const env = { ...environment, ...UNSET };
+    await git(folder, env, ["--version"]).catch(() => {
+      throw new Refusal("git_unavailable", "This needs git, which was not found.", "Install git.");
+    });
+    await git(folder, env, ["init", "--quiet", "--bare", "--template="]);
+  }
+
+  /** Whether this is LoopX's own repository for a folder that has none. */
+  get isShadow(): boolean {
+    return this.env.GIT_DIR !== undefined;
+  }
+
+  /** Whether the workspace is an ignored folder with no tracked file in it. */
+  async ignoresWorkspace(): Promise<boolean> {
+    if (this.prefix === "") return false;
+    const ask = ["--no-literal-pathspecs", "check-ignore", `./${this.prefix.slice(0, -1)}`];
+    // For a path that is not ignored, git exits with 1.
+    return (await this.text(ask).catch(() => "")) !== "";
   }
 
   /** Opens a submodule or a nested repository, by its path from the top. */

@@ -10,13 +10,14 @@ const MAX_IGNORED_BYTES = 2 * 2 ** 30;
 
 /**
  * Copies a working tree to an empty folder, with its dependencies and build output, so that a
- * command run there finds what it needs and changes nothing here. The copy is a repository at the
- * same commit, since checks may ask git. Gives the ignored paths that were too large.
+ * command run there finds what it needs and changes nothing here. The copy of a repository is one at
+ * the same commit, since checks may ask git. Gives the ignored paths that were too large.
  */
 export async function copyWorkingTree(repository: Repository, to: string): Promise<string[]> {
   const { top, prefix } = repository;
   const head = await repository.find("HEAD");
-  await repository.text(["clone", "--quiet", "--shared", "--no-checkout", "--", top, to]);
+  if (!repository.isShadow)
+    await repository.text(["clone", "--quiet", "--shared", "--no-checkout", "--", top, to]);
   if (head) await repository.text(["-C", to, "reset", "--quiet", head]);
   const tooLarge = await ignoredPastBudget(repository);
   const leftOut = new Set([".git", `${prefix}.loopx`, ...tooLarge].map((path) => join(top, path)));

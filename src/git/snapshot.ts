@@ -24,7 +24,7 @@ import {
 } from "./walk";
 
 /** How much of one working tree LoopX copies. What the project's commits hold needs no copy. */
-const MAX_SNAPSHOT_BYTES = 512 * 1024 * 1024;
+export const MAX_SNAPSHOT_BYTES = 512 * 1024 * 1024;
 const FILES_BETWEEN_BREATHS = 200;
 
 /** Every file of a working tree at one moment, and what git made of them. */

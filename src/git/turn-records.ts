@@ -8,6 +8,8 @@ import type { Repository } from "./repository";
 
 export type TurnName = Pick<Turn, "id" | "startedAt">;
 
+type Store = Pick<Repository, "privateFolder">;
+
 /** What is kept of a turn for its diff and its revert. */
 export interface TurnRecord extends TurnName {
   readonly goalId?: string;
@@ -35,16 +37,15 @@ export interface StagedChange {
 /** The time tells apart the workspaces of one repository. */
 export const nameOf = ({ id, startedAt }: TurnName): string => `${startedAt}-${id}`;
 
-const recordsFolderOf = ({ privateFolder }: Repository): string => join(privateFolder, "turns");
+const recordsFolderOf = ({ privateFolder }: Store): string => join(privateFolder, "turns");
 
-export const recordPath = (repository: Repository, turn: TurnName): string =>
+export const recordPath = (repository: Store, turn: TurnName): string =>
   join(recordsFolderOf(repository), `${nameOf(turn)}.json`);
 
 /** Has a folder for each turn that is being watched, since a killed runner's is finished by another. */
-export const runningFolderOf = ({ privateFolder }: Repository): string =>
-  join(privateFolder, "running");
+export const runningFolderOf = ({ privateFolder }: Store): string => join(privateFolder, "running");
 
-export const watchFolderOf = (repository: Repository, turn: TurnName): string =>
+export const watchFolderOf = (repository: Store, turn: TurnName): string =>
   join(runningFolderOf(repository), nameOf(turn));
 
 export function writeRecord(repository: Repository, record: TurnRecord): void {

@@ -89,7 +89,7 @@ export function localHost(
     compareJudges: localJudges(
       workspace,
       async ({ workingTree, folder }) =>
-        folder ? Repository.open(folder, await environment()) : host.trees.open(workingTree),
+        folder ? Repository.open(folder, await environment()) : host.trees.openWatched(workingTree),
       runner,
     ),
     runner,

@@ -3,8 +3,7 @@ import { deliver } from "../git/deliver";
 import { discardSince } from "../git/discard";
 import { preCommitHookOf } from "../git/hooks";
 import { tipsOf } from "../git/push-check";
-import { adoptCheckpointRefs } from "../git/refs";
-import { Repository } from "../git/repository";
+import type { Repository } from "../git/repository";
 import type { Worktree } from "../git/worktree";
 import {
   CHECKOUT,
@@ -31,6 +30,7 @@ import type { WorkDiff } from "../kernel/views/review";
 import type { Environment } from "../machine/variables";
 import type { AgentEnd, CommandOptions, Host, Trees, WatchedAction } from "../runner/host";
 import type { Workspace } from "../store/workspace";
+import { Checkout } from "./checkout";
 import { inspectGate } from "./inspect-gate";
 import { receiveWork } from "./parcels";
 import { watchingPushes } from "./push-watch";
@@ -49,25 +49,27 @@ export class LocalTrees implements Trees {
   private readonly custody: TurnCustody;
   /** The parcels of other machines' goals that are in place here. */
   private readonly visited = new Set<string | undefined>();
-  private adopted: Promise<void> | undefined;
+  private readonly checkout: Checkout;
 
   constructor(
     private readonly workspace: Workspace,
     private readonly environment: () => Promise<Environment>,
     private readonly host: Pick<Host, "say" | "runCommand" | "runner">,
   ) {
+    this.checkout = new Checkout(workspace, environment);
     const checkout = (): Promise<Repository> => this.open(CHECKOUT);
     this.worktrees = new Worktrees({ ...host, store: workspace, environment, checkout });
-    this.custody = new TurnCustody(workspace, (tree) => this.open(tree), host.say);
+    this.custody = new TurnCustody(workspace, this.checkout, (tree) => this.open(tree), host.say);
   }
 
   async open(workingTree: WorkingTree): Promise<Repository> {
     if (workingTree !== CHECKOUT) return (await this.worktree(workingTree)).open();
-    const checkout = await Repository.open(this.workspace.root, await this.environment());
-    // Where `.git` is read-only, the old checkpoints serve as they are, and `doctor` names them.
-    this.adopted ??= adoptCheckpointRefs(checkout).catch(() => {});
-    await this.adopted;
-    return checkout;
+    return this.checkout.open();
+  }
+
+  /** For checkpoints, diffs and reverts, which a folder that is in no repository has too. */
+  openWatched(workingTree: WorkingTree): Promise<Repository> {
+    return workingTree === CHECKOUT ? this.checkout.openWatched() : this.open(workingTree);
   }
 
   worktree(branch: WorkingTree): Promise<Worktree> {
@@ -112,7 +114,7 @@ export class LocalTrees implements Trees {
 
   async checkpoint(workingTree: WorkingTree): Promise<string | null> {
     try {
-      const repository = await this.open(workingTree);
+      const repository = await this.openWatched(workingTree);
       // Work elsewhere in the owner's repository does not outdate this workspace's evidence.
       const folder = workingTree === CHECKOUT ? repository.prefix : "";
       return (await checkpoint(repository.withCheckpoints(), { folder })).tree;

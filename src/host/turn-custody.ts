@@ -3,28 +3,30 @@ import type { Repository } from "../git/repository";
 import { CHECKOUT, type Turn, type WorkingTree } from "../kernel/model";
 import { Refusal } from "../kernel/refusal";
 import { pauseUnseen, type SeenChanges } from "../kernel/rules/changes";
+import { raiseAlert } from "../kernel/rules/effects";
 import { isGone } from "../kernel/rules/recovery";
 import { LOOPX } from "../kernel/state";
 import { branchAround } from "../machine/checkout";
 import { ProcessTree } from "../process/tree";
 import type { AgentEnd, Host } from "../runner/host";
 import type { Workspace } from "../store/workspace";
+import type { Checkout } from "./checkout";
 import { abandonedAt, removeScratchOf, tagOf } from "./turn-files";
 import { TurnWatcher } from "./turn-watcher";
 
-/** Decides what follows when a turn's files cannot be seen. Only a project with no git may go on. */
+/** Decides what follows when a turn's files cannot be seen. It goes on only where git cannot run. */
 export class TurnCustody {
   /** The turns that this process launched, whose files it must therefore see at their end. */
   private readonly begun = new Map<string, TurnWatcher>();
 
   constructor(
     private readonly workspace: Workspace,
+    private readonly checkout: Checkout,
     private readonly open: (workingTree: WorkingTree) => Promise<Repository>,
     private readonly say: Host["say"],
   ) {}
 
   async begin(turn: Turn): Promise<string[] | null> {
-    if (branchAround(this.workspace.root) === null) return null;
     let watcher: TurnWatcher | undefined;
     try {
       watcher = await this.watcherOf(turn);
@@ -33,8 +35,10 @@ export class TurnCustody {
       return ownersFiles;
     } catch (error) {
       const { code, message, next } = Refusal.from(error);
-      // The repository around this folder ignores it, so it is a folder without git.
-      if (watcher && code === "git_unavailable") return null;
+      if (code === "git_unavailable" && (watcher || (await this.hasNoRepository()))) {
+        await this.warnUnwatched(turn, message);
+        return null;
+      }
       if (this.isSandboxed(turn, watcher, message)) return null;
       const advice = code === "git_unavailable" ? "Make `git status` work here." : next;
       throw new Refusal(
@@ -54,7 +58,6 @@ export class TurnCustody {
     const death = this.afterDeath(turn);
     const begun = this.begun.get(turn.id);
     if (end) this.begun.delete(turn.id);
-    if (!begun && branchAround(this.workspace.root) === null) return null;
     let watcher: TurnWatcher | undefined;
     try {
       if (await hasVanished()) return null;
@@ -68,6 +71,7 @@ export class TurnCustody {
     } catch (error) {
       const { code, message, next } = Refusal.from(error);
       if (this.isSandboxed(turn, watcher, message)) return null;
+      if (!begun && code === "git_unavailable" && (await this.hasNoRepository())) return null;
       const problem = `LoopX could not see what turn ${turn.id} changed, so it does not count. ${message}`;
       // A self-driven agent is still there to mend the cause and write back again.
       if (!turn.runner && !isGone(this.workspace.context(), turn))
@@ -79,14 +83,30 @@ export class TurnCustody {
   }
 
   async end(turn: Turn): Promise<void> {
-    const checkout = await this.open(CHECKOUT);
+    const checkout = await this.checkoutFor(turn);
     new TurnWatcher(this.workspace, checkout, checkout, turn).end();
   }
 
   private async watcherOf(turn: Turn): Promise<TurnWatcher> {
-    const checkout = await this.open(CHECKOUT);
+    const checkout = await this.checkoutFor(turn);
     const repository = turn.workingTree === CHECKOUT ? checkout : await this.open(turn.workingTree);
     return new TurnWatcher(this.workspace, checkout, repository, turn);
+  }
+
+  private checkoutFor({ workingTree }: Turn): Promise<Repository> {
+    return workingTree === CHECKOUT ? this.checkout.openWatched() : this.checkout.open();
+  }
+
+  /** A repository that git cannot open is a fault to mend, and no reason to go on unwatched. */
+  private async hasNoRepository(): Promise<boolean> {
+    if (branchAround(this.workspace.root) === null) return true;
+    return (await this.checkout.open().catch(() => null))?.ignoresWorkspace() ?? false;
+  }
+
+  private async warnUnwatched({ goalId }: Turn, cause: string): Promise<void> {
+    const text = `LoopX cannot see what turns change here, so they have no diff, revert or protection. "Verified" then means only that a check passed, even if the agent weakened it. ${cause}`;
+    this.say("warning", text);
+    await this.workspace.commit(LOOPX, (draft) => raiseAlert(draft, goalId, "files", text));
   }
 
   /** A self-driven agent may call from a sandbox in which `.git` is read-only. It is warned. */

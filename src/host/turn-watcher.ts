@@ -63,6 +63,8 @@ export class TurnWatcher {
     }
     if (before.uncopied) await this.tellOfUncopied(before.uncopied);
     if (turn.runner) this.startPulse();
+    // With no commits, that would be every file.
+    if (repository.isShadow) return [];
     return ownersFiles(before).map((path) => repository.fromWorkspace(path));
   }
 

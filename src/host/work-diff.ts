@@ -14,7 +14,9 @@ import { sentFiles, spansHere } from "./shared-spans";
 
 interface Source {
   readonly store: Workspace;
-  readonly trees: Pick<Trees, "checkpoint"> & { open(workingTree: string): Promise<Repository> };
+  readonly trees: Pick<Trees, "checkpoint"> & {
+    openWatched(workingTree: string): Promise<Repository>;
+  };
 }
 
 interface Spanned {
@@ -25,7 +27,7 @@ interface Spanned {
 /** Where git cannot tell, the reviewer is told so, and reads the files themselves. */
 export async function diffForReview(source: Source, todoId: string): Promise<WorkDiff> {
   try {
-    const repository = await source.trees.open(CHECKOUT);
+    const repository = await source.trees.openWatched(CHECKOUT);
     const { span, gaps } = await spanOfTodo(source, repository, todoId);
     const changes = await changesIn(repository, span, { renames: true });
     const patch = (await patchOf(repository, span)).toString();

@@ -1,7 +1,7 @@
 // The one list of what tools make and can make again. docs/changes.md links to it.
 
 /** Dependencies, build output and caches, by the folder's name. */
-const GENERATED_FOLDERS: readonly string[] = `
+export const GENERATED_FOLDERS: readonly string[] = `
   node_modules bower_components .pnpm-store .yarn vendor Pods deps
   .venv venv site-packages .tox .nox .eggs .bundle .terraform
   dist build _build .build out target bin obj generated DerivedData _site

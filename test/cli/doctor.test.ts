@@ -162,7 +162,6 @@ test("harnesses are checked for their version and login, even outside a workspac
   expect(findings.filter(({ level }) => level === "warning").map(({ message }) => message)).toEqual(
     [
       expect.stringContaining("There is no LoopX workspace"),
-      expect.stringContaining("git cannot work here"),
       expect.stringContaining("does not tell its version. broken"),
       expect.stringContaining("Claude Code 2.1.9 is older"),
       ...(process.platform === "darwin" ? [] : [expect.stringContaining("without its sandbox")]),

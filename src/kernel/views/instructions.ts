@@ -18,7 +18,12 @@ const VOICES = {
 export type Voice = keyof typeof VOICES;
 
 /** The packet's last section: what this turn is for, and how it ends. */
-export function instructionsFor(goal: Goal, subject: Subject, voice: Voice): string {
+export function instructionsFor(
+  goal: Goal,
+  subject: Subject,
+  voice: Voice,
+  hasRepository: boolean,
+): string {
   const how: (tool: string, command: string) => string = VOICES[voice];
   const isAttended = voice === "interactive" || voice === "chat";
   const alone = `${isAttended ? "" : "Nobody reads your replies or can answer them. "}Only what you write back is kept.`;
@@ -45,10 +50,13 @@ export function instructionsFor(goal: Goal, subject: Subject, voice: Voice): str
   }
   const id = subject.todoId;
   const claim = `- First: ${how("todo_claim", `todo claim ${id}`)}. If that is refused, say why and stop`;
+  const complete = `todo complete ${id} --evidence "what you did and saw"`;
   return [
     `${alone} Do ${id} alone, write back, then end your turn.`,
     ...(voice === "chat" ? [claim] : []),
-    `- Done: ${how("todo_complete", `todo complete ${id} --evidence "what you did and saw" --message "…"`)}, with a commit message in the style of \`git log\``,
+    hasRepository
+      ? `- Done: ${how("todo_complete", `${complete} --message "…"`)}, with a commit message in the style of \`git log\``
+      : `- Done: ${how("todo_complete", complete)}`,
     `- A choice that is easy to undo: do not ask. Decide, record it as an assumption with ${how("note", 'note "…" --assumption')}, and go on`,
     `- Only the owner can answer: ${how("gate_open", `gate open "one concrete question" --blocks ${id}`)}, blocking ${id}`,
     `- Unfinished: ${how("handoff", `handoff ${id} --to AGENT --note "done so far, and next"`)} to another agent, or ${how("todo_release", `todo release ${id} --note "…"`)} with a note`,

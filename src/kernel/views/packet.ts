@@ -32,7 +32,10 @@ export function packetFor(
 ): string {
   const todo = subject && "todoId" in subject ? getTodo(context.state, subject.todoId) : null;
   const head = `# LoopX packet for goal ${goal.id}\n`;
-  const tail = subject ? `\n## How to write back\n${instructionsFor(goal, subject, voice)}\n` : "";
+  const hasRepository = context.machine.branch() !== null;
+  const tail = subject
+    ? `\n## How to write back\n${instructionsFor(goal, subject, voice, hasRepository)}\n`
+    : "";
   // What was stored before a value became a secret still holds it.
   const secrets = context.machine.secrets().filter(({ isCertain }) => isCertain);
   const shown = (text: string): string => withoutHeadings(maskKnown(text, secrets));

@@ -110,17 +110,6 @@ test("what was ignored is in no diff and not deleted by a revert, whatever .giti
   expect(() => project.git("cat-file", "-e", project.git("hash-object", "secret.txt"))).toThrow();
 });
 
-test("without git a turn runs, and diffs and branches say why they cannot", async () => {
-  const project = await useRepository({ git: "none" });
-  expect(await project.turn("echo 1 > a.txt")).toMatchObject({ outcome: "completed" });
-  for (const command of ["turn diff R1", "goal diff", "goal branch"]) {
-    expect(await project.json(...command.split(" "))).toMatchObject({
-      error_code: "git_unavailable",
-    });
-  }
-  expect((await project.json("turn", "revert", "R1", "--yes")).error).toContain("no checkpoints");
-});
-
 test("with no commit yet there are diffs and reverts, and --parallel says why it runs one at a time", async () => {
   const project = await useRepository({ git: "empty" });
   const agent = `echo 1 > a.txt; ${COMPLETE}`;
