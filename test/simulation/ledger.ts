@@ -138,7 +138,8 @@ export class Ledger {
     if (event.type === "turn_settled") {
       const turn = entry(turns, event.turnId);
       const { outcome, activeMs, usd } = event.result;
-      const tokens = event.result.tokens ?? Math.floor(activeMs / MINUTE) * 10_000;
+      const heardMs = Math.max(0, activeMs - (event.result.silentMs ?? 0));
+      const tokens = event.result.tokens ?? Math.floor(heardMs / MINUTE) * 10_000;
       const cost = { minutes: activeMs / MINUTE, tokens, usd: usd ?? (tokens * 30) / 1e6 };
       const { spends } = entry(this.goals, turn.goalId);
       spends.push({ at: turn.at, slot: madeProgress(outcome), ...cost });
