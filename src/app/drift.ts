@@ -1,4 +1,5 @@
 import { pathsChangedSince } from "../git/diff";
+import { unchangedOnDisk } from "../git/hidden-files";
 import type { LocalHost } from "../host/local-host";
 import { CHECKOUT, type Goal } from "../kernel/model";
 import type { ChangedSince } from "../kernel/views/staleness";
@@ -55,7 +56,9 @@ export class Drift {
       const trees = asked.flatMap(([key, { tree }]) =>
         this.known.get(key)?.now === now ? [] : tree,
       );
-      const changed = trees.length > 0 ? await pathsChangedSince(repository, trees, now) : null;
+      const onDisk = branch || trees.length === 0 ? undefined : await unchangedOnDisk(repository);
+      const changed =
+        trees.length > 0 ? await pathsChangedSince(repository, trees, now, onDisk) : null;
       for (const [key, { tree }] of asked) {
         const files = changed?.get(tree)?.map((path) => repository.fromWorkspace(path)) ?? null;
         const earlier = this.known.get(key);

@@ -48,11 +48,15 @@ export async function changesIn(
   return changes;
 }
 
+/** Overrules git about a path. `blob` is its earlier version, and `status` git's letter for the change. */
+export type IsUnchanged = (path: string, blob: string, status: string) => boolean;
+
 /** By tree, the paths in which it differs from `now`, from one run of git. A lost tree is left out. */
 export async function pathsChangedSince(
   repository: Repository,
   trees: readonly string[],
   now: string,
+  isUnchanged?: IsUnchanged,
 ): Promise<Map<string, string[]>> {
   const git = repository.withCheckpoints();
   const names = [now, ...trees].map((name) => `${name}^{tree}\n`).join("");
@@ -62,13 +66,15 @@ export async function pathsChangedSince(
     const pair = `${befores[index]} ${after}\n`;
     return /^\w+ \w+\n$/.test(pair) ? { tree, pair } : [];
   });
-  const args = ["diff-tree", "--stdin", "-r", "-z", "--name-only", "--no-renames"];
+  const args = ["diff-tree", "--stdin", "-r", "-z", "--no-renames"];
   const output = (await git.bytes(args, pairs.map(({ pair }) => pair).join(""))).toString();
   // git repeats each pair before its paths.
   const [, ...lists] = output.split(new RegExp(`\\w{${after.length}} ${after}\n`));
-  return new Map(
-    pairs.map(({ tree }, index) => [tree, lists[index]?.split("\0").slice(0, -1) ?? []]),
-  );
+  const pathsIn = (list = ""): string[] =>
+    [...list.matchAll(/:\d+ \d+ (\w+) \w+ (\w)\0([^\0]+)\0/g)].flatMap(
+      ([, blob = "", status = "", path = ""]) => (isUnchanged?.(path, blob, status) ? [] : path),
+    );
+  return new Map(pairs.map(({ tree }, index) => [tree, pathsIn(lists[index])]));
 }
 
 function version(mode = "000000", blob = ""): Version | null {

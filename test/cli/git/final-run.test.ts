@@ -78,3 +78,16 @@ test("evidence is stale once its files change, until the final run renews it", a
   await project.turn("touch other");
   expect((await project.todo("T1")).stale_files).toEqual([]);
 });
+
+test("a claim about a file that git status hides is stale only once that changes", async () => {
+  const project = await useRepository({ todos: [["A"], ["B"]] });
+  project.write("words", "none\n");
+  project.git("add", "words");
+  project.git("commit", "-m", "Add words");
+  project.git("update-index", "--assume-unchanged", "words");
+  await project.turn("echo a > words; git init -q inner; echo a > inner/file");
+  expect(await project.todo("T1")).toMatchObject({ status: "done", stale_files: [] });
+  project.write("words", "a b\n");
+  project.write("inner/file", "a b\n");
+  expect((await project.todo("T1")).stale_files).toEqual(["inner/file", "words"]);
+});
