@@ -92,13 +92,10 @@ test.each([
   expect(await project.ok("run", "--command", COMPLETE, ...flag)).toMatchObject({ turn_id: "R1" });
 });
 
-test.each([
-  ["none", null],
-  ["empty", ["new.txt"]],
-] as const)("a turn runs where git is %s", async (git, changed_files) => {
+test.each(["none", "empty"] as const)("a turn is seen where git is %s", async (git) => {
   const project = await useGoal(["Work"], { git });
   const turn = await project.ok("run", "--command", `echo new > new.txt; ${COMPLETE}`);
-  expect(turn).toMatchObject({ outcome: "completed", changed_files });
+  expect(turn).toMatchObject({ outcome: "completed", changed_files: ["new.txt"] });
 });
 
 test("--command runs as typed, even where it looks like a secret", async () => {
