@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ifExists } from "../machine/files";
 
@@ -30,7 +30,7 @@ export function writeMarker(folder: string, marker: Marker): void {
 }
 
 export function removeMarker(folder: string, marker: Marker): void {
-  rmSync(pathOf(folder, marker), { force: true });
+  ifExists(() => unlinkSync(pathOf(folder, marker)));
 }
 
 function pathOf(folder: string, { seq, hash, stamp }: Marker): string {

@@ -2,10 +2,8 @@ import type { Context, Todo } from "../../kernel/model";
 import { aheadInSequence } from "../../kernel/rules/sequence";
 import { getGoal, getTodo, ofGoal, resolveGoal } from "../../kernel/state";
 import type { TodoWithStaleness } from "../../kernel/views/proof";
-import { todoView } from "../../kernel/views/todo";
 import type { Call } from "../call";
 import { performing } from "../call";
-import { todoLines, todoTable } from "../render";
 import { listReply } from "../reply";
 import { type CommandSpec, TODO_ARGUMENT } from "../spec";
 import { diffCommand } from "./diff";
@@ -59,6 +57,7 @@ export const todoCommands: CommandSpec[] = [
         : state.todos.values();
       const listed = all.filter((todo) => !status || todo.status === status);
       const todos = listed.map(await viewerOf(call, context, listed));
+      const { todoTable } = await import("../render");
       return listReply("todos", todos, todoTable, "No todos.");
     },
   },
@@ -72,6 +71,7 @@ export const todoCommands: CommandSpec[] = [
       const stored = getTodo(context.state, call.id("todo_id") ?? "");
       const todo = (await viewerOf(call, context, [stored]))(stored);
       resolveGoal(context.state, call.actor, call.globals.goalId, todo.todo_id);
+      const { todoLines } = await import("../render");
       const { evidence } = call.store.history({ parts: ["evidence"], about: [todo.todo_id] });
       return {
         json: { todo_id: todo.todo_id, todo, evidence },
@@ -185,6 +185,7 @@ async function viewerOf(
   todos: readonly Todo[],
 ): Promise<(todo: Todo) => TodoWithStaleness> {
   const stale = await (await import("../../app/stale-evidence")).staleEvidence(call, todos);
+  const { todoView } = await import("../../kernel/views/todo");
   const aheadOf = aheadInSequence(context.state);
   return (todo) => ({ ...todoView(context, todo, aheadOf), stale_files: stale.get(todo.id) ?? [] });
 }
