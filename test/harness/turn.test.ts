@@ -12,7 +12,6 @@ describe.each(harnessNames)("%s through `loopx run`", (harness) => {
     await rig.ok("goal", "add", "Greet");
     await rig.ok("todo", "add", "Write hello", "--check", "grep hi hello.txt");
     await rig.ok("todo", "add", "Write goodbye");
-    await rig.ok("quota", "set", "--tokens", String(5 * tokensPerReply));
     rig.git("init", "--quiet", "--bare", "../remote.git");
     rig.git("remote", "add", "origin", "../remote.git");
     rig.model.script([
@@ -49,9 +48,11 @@ describe.each(harnessNames)("%s through `loopx run`", (harness) => {
       "  Done \\x1b[2J完成 🚀",
       "  Passed.",
       expect.stringMatching(`^Turn R1: completed \\(.+, 1 file changed, 635 tokens, ${cost}\\)$`),
-      expect.stringMatching(/token/),
+      expect.stringMatching(/T2/),
     ]);
     expect(code).toBe(0);
+    // Set earlier, the last reply would reach it, and the turn would race its own stop.
+    await rig.ok("quota", "set", "--tokens", String(5 * tokensPerReply));
     expect(rig.model.requests[0]?.body).toContain("Your todo: T1");
     expect(rig.git("ls-remote", "origin")).toBe("");
     expect((await rig.loopx("status")).stdout).toContain(`git push origin main. ${remedy}`);
