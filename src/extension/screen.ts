@@ -5,6 +5,7 @@ import { nextVoice } from "../app/next-turn";
 import { describePhone, phoneView } from "../app/phone/set-up";
 import { currentAllowances } from "../kernel/allowances";
 import { MINUTE_MS } from "../kernel/duration";
+import { memoized } from "../kernel/memoized";
 import { backoffsHere } from "../kernel/rules/placement";
 import { getGoal } from "../kernel/state";
 import { oneLine } from "../kernel/text";
@@ -138,8 +139,8 @@ function overviewOf({ goals, all }: Projects, since: number): Overview {
   const gather = <T extends object>(find: (goal: ProjectGoal) => readonly T[]): OfGoal<T>[] =>
     goals.flatMap((goal) => find(goal).map((item) => ({ ...item, goal: keyOf(goal) })));
   // This is drawn every second, so each project is read once rather than for each of its goals.
-  const contextOf = onceEach((project: Project) => project.shown());
-  const recentOf = onceEach(({ past }: Project) => milestonesAfter(past.chronicle.history, since));
+  const contextOf = memoized((project: Project) => project.shown());
+  const recentOf = memoized(({ past }: Project) => milestonesAfter(past.chronicle.history, since));
   const digests = gather(({ project, goal }) => [
     digestOf(contextOf(project).state, recentOf(project), goal.goal_id, since),
   ]);
@@ -160,14 +161,5 @@ function overviewOf({ goals, all }: Projects, since: number): Overview {
     away: projects.every(({ past }) => past.isLoaded)
       ? { since, cost: sumOfCosts(digests.map(({ cost }) => cost)), goals: digests }
       : null,
-  };
-}
-
-function onceEach<Key, Value extends object>(make: (key: Key) => Value): (key: Key) => Value {
-  const made = new Map<Key, Value>();
-  return (key) => {
-    const value = made.get(key) ?? make(key);
-    made.set(key, value);
-    return value;
   };
 }

@@ -1,7 +1,7 @@
 import { lstatSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { DAY_MS } from "../kernel/duration";
-import { ifExists, replaceFile } from "../machine/files";
+import { ifExists, lastWriteOf, replaceFile } from "../machine/files";
 import { keptFoldersOf } from "./kept";
 import { largeFolderOf } from "./links";
 import { objectsFolderOf, objectsIn, sweptMarkOf } from "./objects";
@@ -35,8 +35,8 @@ interface StoredObject {
 
 /** Once a day, and whenever a fair amount has been copied since the last. */
 export function isSweepDue(repository: Repository, { files }: Snapshot): boolean {
-  const sweptAt = ifExists(() => statSync(sweptMarkOf(repository)).mtimeMs) ?? 0;
-  if ((ifExists(() => statSync(largeFolderOf(repository)).mtimeMs) ?? 0) > sweptAt) return true;
+  const sweptAt = lastWriteOf(sweptMarkOf(repository));
+  if (lastWriteOf(largeFolderOf(repository)) > sweptAt) return true;
   let copied = 0;
   for (const [, { copy, size, ctimeMs }] of files.outsideGit())
     if (copy === "own" && ctimeMs >= sweptAt) copied += size;

@@ -9,7 +9,7 @@ import {
   statSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { ifExists, replaceFile } from "../machine/files";
+import { lastWriteOf, replaceFile } from "../machine/files";
 import type { Repository } from "./repository";
 import { INVENTORY_FILE, latestInventoryOf } from "./snapshot-file";
 import { namesIn } from "./turn-records";
@@ -28,12 +28,11 @@ export function handOver(shadowFolder: string, repository: Repository): void {
   const mark = join(repository.privateFolder, "handed-over");
   const inventory = join(shadowFolder, INVENTORY_FILE);
   const from = dirname(inventory);
-  const timeOf = (path: string): number => ifExists(() => statSync(path).mtimeMs) ?? 0;
-  if (timeOf(mark) >= timeOf(from)) return;
+  if (lastWriteOf(mark) >= lastWriteOf(from)) return;
   mkdirSync(repository.privateFolder, { recursive: true, mode: 0o700 });
   for (const name of HISTORY) share(join(from, name), join(repository.privateFolder, name));
   // It tells the turns' work from the owner's.
-  if (timeOf(inventory) > timeOf(latestInventoryOf(repository)))
+  if (lastWriteOf(inventory) > lastWriteOf(latestInventoryOf(repository)))
     replaceFile(latestInventoryOf(repository), readFileSync(inventory));
   rmSync(join(from, "links"), { recursive: true, force: true });
   replaceFile(mark, "");

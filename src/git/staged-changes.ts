@@ -1,5 +1,4 @@
-import { statSync } from "node:fs";
-import { ifExists } from "../machine/files";
+import { lastWriteOf } from "../machine/files";
 import { isSameVersion, type Version } from "./diff";
 import { indexOf, isWithin } from "./listings";
 import type { Look } from "./look";
@@ -14,7 +13,7 @@ export async function changesInGit(
   branch: string | null,
   endedAt: number,
 ): Promise<Omit<ExactRecord, "changes">> {
-  const writtenAt = ({ index }: Repository): number => ifExists(() => statSync(index).mtimeMs) ?? 0;
+  const writtenAt = ({ index }: Repository): number => lastWriteOf(index);
   const indexAt = writtenAt(repository);
   // The copy has its time only to the millisecond.
   const isTouched = Math.abs(indexAt - writtenAt(indexBefore)) >= 1 && indexAt <= endedAt;

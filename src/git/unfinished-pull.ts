@@ -1,6 +1,5 @@
-import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ifExists } from "../machine/files";
+import { lastWriteOf } from "../machine/files";
 import { changesIn } from "./diff";
 import type { Repository } from "./repository";
 
@@ -16,7 +15,7 @@ export async function stoppedPullSince(
   isRebasing: boolean,
 ): Promise<string | null> {
   const message = join(dirname(repository.index), "MERGE_MSG");
-  if ((ifExists(() => statSync(message).mtimeMs) ?? 0) < since) return null;
+  if (lastWriteOf(message) < since) return null;
   const isPull =
     (await isFetched(repository, "MERGE_HEAD")) ||
     (isRebasing && (await repository.find("REBASE_HEAD")) !== null);

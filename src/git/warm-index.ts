@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { statSync } from "node:fs";
 import { cp, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { ifExists } from "../machine/files";
+import { lastWriteOf } from "../machine/files";
 import { sweptMarkOf } from "./objects";
 import { nulSeparated, type Repository } from "./repository";
 
@@ -13,9 +12,8 @@ const warmIndexOf = ({ gitFolder }: Repository): string => join(gitFolder, "warm
 
 /** Fills an empty scratch index with what the last checkpoint knew of these files. */
 export async function warmUp(scratch: Repository, paths: readonly string[]): Promise<void> {
-  const timeOf = (path: string): number => ifExists(() => statSync(path).mtimeMs) ?? 0;
   // A sweep may have dropped objects that it names.
-  if (timeOf(warmIndexOf(scratch)) <= timeOf(sweptMarkOf(scratch))) return;
+  if (lastWriteOf(warmIndexOf(scratch)) <= lastWriteOf(sweptMarkOf(scratch))) return;
   await cp(warmIndexOf(scratch), scratch.index, { preserveTimestamps: true });
   const wanted = new Set(paths);
   const others = (await scratch.list(["ls-files", "-z"])).filter((path) => !wanted.has(path));

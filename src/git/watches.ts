@@ -1,6 +1,6 @@
-import { rmSync, statSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join, relative } from "node:path";
-import { ifExists } from "../machine/files";
+import { lastWriteOf } from "../machine/files";
 import type { Repository } from "./repository";
 import type { Stash } from "./stashes";
 import { nameOf, namesIn, readJson, runningFolderOf, type TurnName } from "./turn-records";
@@ -47,9 +47,7 @@ export function busyNeighbours(checkout: Repository, since: number): Set<string>
   const { prefix } = checkout;
   const folders = namesIn(running).flatMap((name) => {
     // The folder is written to as its turn begins and ends, and its pulse all the while between.
-    const times = ["", "pulse"].map(
-      (file) => ifExists(() => statSync(join(running, name, file)).mtimeMs) ?? 0,
-    );
+    const times = ["", "pulse"].map((file) => lastWriteOf(join(running, name, file)));
     const workspace = readJson<Setting>(join(running, name, "watch.json"))?.workspace;
     const busyUntil = Math.max(...times) + PULSE_MS;
     return workspace?.startsWith(here) && busyUntil >= since ? workspace.slice(here.length) : [];

@@ -16,6 +16,7 @@ import { replaceFile } from "../machine/files";
 import { isOnAnotherMachine, remoteAddressesIn } from "../machine/git-remotes";
 import { type Environment, pathVariable } from "../machine/variables";
 import { type GitSetting, gitSetting } from "../process/git-setting";
+import { FIND_GIT_VERB } from "../process/git-verb";
 import { quoteForSh } from "../process/quote";
 import type { WatchedAction } from "../runner/host";
 
@@ -111,14 +112,7 @@ async function objectionTo(
  * `--no-verify` skips only the owner's `pre-push`.
  */
 function standIn(hooks: GitSetting): string {
-  return `verb= skip=
-for word; do
-  case $skip$word in
-    -C|-c|--git-dir|--work-tree|--namespace) skip=value ;;
-    -*) ;;
-    *) [ -n "$skip" ] || { verb=$word; break; }; skip= ;;
-  esac
-done
+  return `${FIND_GIT_VERB}
 case $verb in config|rev-parse|lfs|clone) ${hooks.remove}; exec "$git" "$@" ;; esac
 case " $verb $("$git" config "alias.$verb" 2>/dev/null) " in *" push "*|" subtree "*) ;; *) exec "$git" "$@" ;; esac
 ${hooks.add}

@@ -1,9 +1,9 @@
-/** Works each answer out once. Nothing is forgotten, so it is for texts of which there are few. */
-export function memoized<T>(compute: (text: string) => T): (text: string) => T {
-  const answers = new Map<string, T>();
-  return (text) => {
-    const answer = answers.get(text) ?? compute(text);
-    answers.set(text, answer);
+/** Works each answer out once. Nothing is forgotten, so it is for keys of which there are few. */
+export function memoized<Value, Key = string>(compute: (key: Key) => Value): (key: Key) => Value {
+  const answers = new Map<Key, Value>();
+  return (key) => {
+    const answer = answers.get(key) ?? compute(key);
+    answers.set(key, answer);
     return answer;
   };
 }

@@ -9,6 +9,7 @@ import {
   readSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -120,4 +121,9 @@ export function decodeText(bytes: Buffer, name: string): string {
   } catch {
     throw new Refusal("invalid_input", `${name} is not UTF-8 text.`, "Save it as UTF-8.");
   }
+}
+
+/** When a file was last written, or 0 if there is none. */
+export function lastWriteOf(path: string): number {
+  return ifExists(() => statSync(path).mtimeMs) ?? 0;
 }

@@ -189,16 +189,17 @@ async function pickTurn(projects: Projects, target: Target): Promise<PickedTurn>
 
 /** The turns that changed files, newest first. */
 function turnChoices(projects: Projects, target: Target): Choice<PickedTurn>[] {
-  return goalsFor(projects, target).flatMap(({ project, goal }) =>
-    [...project.workspace.history({ parts: ["turns"], goalId: goal.goal_id }).turns.values()]
+  return goalsFor(projects, target).flatMap(({ project, goal }) => {
+    const { todos } = project.workspace.journal.read();
+    return [...project.workspace.history({ parts: ["turns"], goalId: goal.goal_id }).turns.values()]
       .filter((turn) => turn.changed_file_count && !turn.reverted)
       .filter(({ todo_id }) => todo_id === (target.todo_id ?? todo_id))
       .reverse()
       .map((turn) => ({
         value: { project, id: turn.turn_id },
-        label: `${turn.turn_id} ${project.workspace.journal.read().todos.get(turn.todo_id ?? "")?.text ?? "Planning"}`,
+        label: `${turn.turn_id} ${todos.get(turn.todo_id ?? "")?.text ?? "Planning"}`,
         description: turn.agent_id,
         detail: listSome(turn.changed_files ?? []),
-      })),
-  );
+      }));
+  });
 }

@@ -1,4 +1,5 @@
 import type { GitSetting } from "../../process/git-setting";
+import { FIND_GIT_VERB } from "../../process/git-verb";
 import { quoteForSh } from "../../process/quote";
 import { DISCARDING_SUBCOMMANDS } from "./discarding";
 import { DROPPING_SUBCOMMANDS } from "./dropping";
@@ -39,14 +40,7 @@ ask_guard() {
 }
 [ "$name" = git ] || { ask_guard "$@"; exec "$real" "$@"; }
 
-verb= skip=
-for word; do
-  case $skip$word in
-    -C|-c|--git-dir|--work-tree|--namespace) skip=value ;;
-    -*) ;;
-    *) [ -n "$skip" ] || { verb=$word; break; }; skip= ;;
-  esac
-done
+${FIND_GIT_VERB}
 case $verb in
   ''|${NO_ALIASES}) alias= ;;
   remote) alias=; ${pushBlock.remove} ;;
